@@ -63,7 +63,7 @@ def is_on_topic(text: str) -> bool:
 
 
 def _is_prose(lower: str) -> bool:
-    little_words = len([word for word in lower.split() if word in _LITTLE_WORDS])
+    little_words = sum(map(_LITTLE_WORDS.__contains__, lower.split()))
     if not lower.isascii():
         little_words += len(_OTHER_SCRIPT.findall(lower))
     return little_words >= 2 and little_words * 50 > len(lower)

@@ -93,7 +93,7 @@ _DEBUG = [
     Clue(
         "debug",
         CLAIMED,
-        "-g|debug",
+        " -g|`-g| debug|release",
         r"\b(?:no|not using|don't (?:use|pass)|isn't any) `?-g\b|\bnot (?:an? |in )?debug (?:build|mode)|"
         r"^(?:no[,.]? )?(?:it'?s |it is )?(?:an? )?release(?: build| mode)?\W*$",
         "no",
@@ -138,7 +138,7 @@ _DEBUG = [
     Clue(
         "release_build",
         CLAIMED,
-        "debug|-g",
+        "debug| -g|`-g",
         rf"\bonly\b[a-z ,]{{0,30}} (?:in|with|when|under|for)\b[a-z ]{{0,24}} `?(?:debug|-g)\b|"
         rf"debug(?: \w+)? only\b|(?:without|remov\w+|drop\w*) (?:the )?`?-g\b[a-z ,`]{{0,40}}{_FINE}|"
         rf"{_FINE}[a-z ]{{0,20}} without (?:the )?`?-g\b",
@@ -153,7 +153,7 @@ _BITS = [
     Clue(
         "bits",
         PRINTED,
-        "win32|x86|32 bit|32-bit|32bit|32_",
+        "win32|x86-windows|'x86'|x86 native|32 bit|32-bit|32_",
         r"(?:debug|release)[ |]win32|-a win32|platform\W{1,3}win32|[/\\]lib[/\\]+win32|\bx86-windows|"
         r"target machine type 'x86'|"
         r"32 bit \(intel\)|x86 native tools|ia 32-bit|32[ -]bit (?:compilation|mode)|\b(?:cudart|cublas|cufft|"
@@ -163,7 +163,7 @@ _BITS = [
     Clue(
         "bits",
         CLAIMED,
-        "32",
+        "32 bit|32-bit|32bit",
         r"\b32[ -]?bits?\b(?!, 64| (?:float|int|index|indic|precision|value|word|address|unsigned|signed|atomic|"
         r"regist|type|optim))",
         "32",

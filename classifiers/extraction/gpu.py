@@ -118,7 +118,7 @@ CLUES = [
     Clue(
         "compute_capability",
         CLAIMED,
-        "capability|compute|cc",
+        "capability|compute|cc |cc:|cc=|cc(|cc1|cc2|cc3|cc5|cc6|cc7|cc8|cc9",
         rf"(?:capability|compute(?:[ _]cap)?|\bcc)(?:[ :=(]|is|of|version){{0,5}}(\d{{1,2}}\.\d){_NOT_A_FLOOR}",
         None,
         _REQUIRED,

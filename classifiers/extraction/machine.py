@@ -239,6 +239,7 @@ _UNDONE = (
     r"\b(?:not|n't|never|cannot|should i|do i|to|without|please|try|you|must|after|since|sure that)\b[a-z ]{0,12}$|"
     r"n't [a-z ]{0,12}$"
 )
+_AGAIN = "reinstall|re-install"
 _TRIED = [
     Clue("tried", CLAIMED, needles, pattern, attempt, _UNDONE)
     for attempt, needles, pattern in [
@@ -248,18 +249,18 @@ _TRIED = [
             r"\b(?:up(?:dat|grad)(?:ed|ing)|latest|newest)\b[\w ]{0,20} drivers?\b|drivers? (?:is|"
             r"are) (?:up.to.date|the latest|updated|current)",
         ),
-        ("reinstall-driver", "driver", r"\bre-?install(?:ed|ing)\b[\w ,]{0,30} drivers?\b"),
+        ("reinstall-driver", _AGAIN, r"\bre-?install(?:ed|ing)\b[\w ,]{0,30} drivers?\b"),
         (
             "reboot",
             "reboot|restart",
             r"\breboot(?:ed|ing|s)\b|\brestart(?:ed|ing) (?:the |my )?(?:pc|computer|machine|server|system|"
             r"laptop)|reboot (?:did|does|changed|made)",
         ),
-        ("reinstall-toolkit", "install", r"\bre-?install(?:ed|ing)\b[\w ,]{0,24} (?:cuda|toolkit)\b"),
-        ("reinstall-torch", "torch", r"\bre-?install(?:ed|ing)\b[\w ,]{0,24} (?:py)?torch\b"),
+        ("reinstall-toolkit", _AGAIN, r"\bre-?install(?:ed|ing)\b[\w ,]{0,24} (?:cuda|toolkit)\b"),
+        ("reinstall-torch", _AGAIN, r"\bre-?install(?:ed|ing)\b[\w ,]{0,24} (?:py)?torch\b"),
         (
             "smaller-batch",
-            "batch",
+            " batch|size 1|size=1|size: 1|size = 1|size of 1|size is 1|size to 1",
             r"\b(?:reduc|lower|decreas|halv|dropp)(?:ed|ing)\b[\w ]{0,16} batch|\beven (?:with|at) (?:a )?batch|"
             r"batch[ _]?size(?: of| is| to)?[ =:]+1\b|smaller batch\w* (?:size )?(?:did|does|makes|changes)",
         ),

@@ -135,7 +135,7 @@ _TOOLKITS = [
     Clue(
         "toolkit",
         PRINTED,
-        "cuda\\|cuda/|cuda-|cuda_|cuda ",
+        "/cuda|\\cuda",
         r"(?:[/\\]cuda(?:[/\\]+v?|[-_])|customizations[/\\]+cuda )([1-9]\d?\.\d)(?!\d)",
         _toolkit,
     ),
@@ -151,7 +151,7 @@ _TOOLKITS = [
     Clue("toolkit", PRINTED, "nvidia/cuda:", rf"nvidia/cuda:{_CUDA}"),
     Clue("toolkit", PRINTED, "+cu", r"\d\+cu(\d{2,3})(?!\d)", _from_tag),
     Clue("toolkit", CLAIMED, "nvcc", rf"nvcc{_FILLER}{_CUDA}", _toolkit, _NOT_IN_USE),
-    Clue("toolkit", CLAIMED, "cuda", rf"from cuda[ _-]?v?[\d.]+ to (?:cuda[ _-]?)?v?{_CUDA}", _toolkit),
+    Clue("toolkit", CLAIMED, "from cuda", rf"from cuda[ _-]?v?[\d.]+ to (?:cuda[ _-]?)?v?{_CUDA}", _toolkit),
     Clue(
         "toolkit",
         CLAIMED,
@@ -165,7 +165,7 @@ _TOOLKITS = [
     Clue(
         "toolkit",
         CLAIMED,
-        "cuda",
+        "|".join(f"{digit} {word}" for digit in range(10) for word in ("cuda", "toolkit")),
         rf"{_CUDA} (?:toolkit|cuda)\b(?! ?\d)",
         _toolkit,
         r"(?:python|ubuntu|torch|gcc|cudnn|centos|debian)\W*$",
