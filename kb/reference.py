@@ -29,7 +29,7 @@ Keep to bold, inline code, fenced blocks and simple lists, which Discord and Sla
 
 | Name | What it gives |
 |---|---|
-| `a` | The asker's facts, safe to print (`kb/asker.py`). `a.says("phrase")` picks a sub-case from the post. |
+| `a` | The asker's facts, safe to print (`kb/asker/`). `a.says("phrase")` picks a sub-case from the post. |
 | `evidence` | The asker's telling lines, as a fenced block. |
 | `say` | Shared passages, such as a target spelled for their build system (`kb/causes/shared.jinja`). |
 | `advice`, `wheels`, `plans` | The toolkit, driver or PyTorch build to advise (the modules of those names in `kb/`). |

@@ -1,0 +1,101 @@
+"""The asker's machine: its GPU, toolkit and driver, and the setting that it runs in."""
+
+from functools import cached_property
+
+from kb import advice
+from kb.asker.post import Post
+from kb.compatibility import branch_row
+from kb.gpus import BY_NAME
+from kb.situation import Situation
+from kb.tables import CAPABILITIES, Row
+from kb.versions import capability, release
+
+_TEGRA = {row["sm"] for row in CAPABILITIES if row.get("tegra")}
+
+
+class Machine(Post):
+    def __init__(self, situation: Situation) -> None:
+        super().__init__(situation)
+        facts = situation.facts
+        # These are only ever compared, never printed.
+        self.os, self.distro, self.place = facts.get("os"), facts.get("distro"), facts.get("place")
+        self.arm = facts.get("cpu") == "aarch64"
+        self.windows, self.windows_driver = self.os == "windows", facts.windows_driver
+        self.sm = facts.sm or None
+        self.no_nvidia = facts.get("nvidia_gpu") == "absent"
+        self.toolkit = self._number("toolkit")
+        self.driver = self._number("driver")
+
+    # The GPU
+
+    @property
+    def gpu(self) -> str:
+        name = self._facts.get("gpu") or ""
+        # Errors name GPUs as examples ("needs an A100"), and then the capability that they print is the asker's.
+        if name in BY_NAME and BY_NAME[name].sm not in (None, self.sm):
+            return "GPU"
+        return name if name in BY_NAME else self.code("gpu") or "GPU"
+
+    @property
+    def gpu_in_table(self) -> bool:
+        return self._facts.get("gpu") in BY_NAME
+
+    @property
+    def capability(self) -> str:
+        """8.6, or "probably 10.7" where the table's row is unconfirmed."""
+        row = BY_NAME.get(self._facts.get("gpu") or "")
+        doubted = row and not row.verified and not self._facts.get("compute_capability")
+        return f"{'probably ' if doubted else ''}{capability(self.sm)}" if self.sm else ""
+
+    @property
+    def datacenter(self) -> bool:
+        row = BY_NAME.get(self._facts.get("gpu") or "")
+        return row is not None and row.kind == "datacenter"
+
+    @property
+    def jetson(self) -> bool:
+        return self.sm in _TEGRA or "Jetson" in (self._facts.get("gpu") or "") or (not self.sm and self.says("jetpack"))
+
+    @cached_property
+    def support(self) -> advice.Support | None:
+        return advice.support(self.sm)
+
+    # The toolkit and the driver
+
+    @cached_property
+    def standing(self) -> str:
+        return advice.standing(self.sm, self.toolkit)
+
+    @cached_property
+    def toolkit_row(self) -> Row | None:
+        rows = advice.toolkit_rows(self.toolkit)
+        return rows[0] if len(rows) == 1 else None
+
+    @property
+    def cuda(self) -> str:
+        """Their toolkit by name, without its update."""
+        if self.toolkit is None:
+            return "your toolkit"
+        return f"CUDA {release(self.toolkit) if '.' in self.toolkit else self.toolkit}"
+
+    @cached_property
+    def branch(self) -> str | None:
+        """The driver, or else the branch that nvidia-smi's CUDA version implies."""
+        ceiling = self._number("driver_cuda")
+        return self.driver or (advice.branch_for(ceiling) if ceiling else None)
+
+    @property
+    def ceiling(self) -> str | None:
+        """The newest CUDA that their driver knows."""
+        row = branch_row(self.driver) if self.driver else None
+        return str(row["cuda"]) if row else self._number("driver_cuda")
+
+    # The setting
+
+    @property
+    def no_root(self) -> bool:
+        return self.place in ("cluster", "notebook")
+
+    @property
+    def container(self) -> bool:
+        return self.place in ("container", "kubernetes")

@@ -1,0 +1,130 @@
+"""The program that fails: how it is built, what it holds, and what it lacks."""
+
+import re
+from functools import cached_property
+
+from kb import advice
+from kb.asker.machine import Machine
+from kb.bugs import KnownBug, known_bug
+from kb.compatibility import image_fits
+from kb.libraries import Library, library, named_library
+from kb.markup import code_span
+from kb.situation import Situation
+from kb.targets import named_images
+from kb.versions import capability
+
+_PLAIN_FILE = re.compile(r"\w[\w.-]{0,59}", re.ASCII)
+_SOURCE_BUILDS = ("nvcc", "make", "cmake", "visual-studio", "cargo")
+_REGRESSION = re.compile(
+    r"(?<!linear )(?<!logistic )regression|bisect|first bad commit\W+[0-9a-f]{7}|ci fail|\b[io]n ci\b"
+    r"|ci job|flaky|jenkins|going back (?:to (?:v|build )?\d|\w+ commits)|no trouble on version"
+    r"|(?:since|after) (?:today's|the (?:last|latest)|a recent) (?:pull|commit|release|update)"
+    r"|(?:broke|broken|breaks|fails|crashes) (?:in|since|from|as of) (?:v|version |release |commit )?\d+\.\d"
+    r"|(?:previous|older|earlier) (?:version|release|commit|build)s? (?:work|ran|run|is fine|was fine)"
+    r"|(?<![\w.])v?\d+\.\d+\.\d+ (?:is|was|works|worked) fine"
+)
+# What a post calls a package with compiled kernels of its own, and what pip calls it.
+_ADD_ONS = {
+    "xformers": "xformers",
+    "flash_attn": "flash-attn",
+    "flash-attn": "flash-attn",
+    "sageattention": "sageattention",
+    "bitsandbytes": "bitsandbytes",
+    "torch_scatter": "torch-scatter",
+    "torch_sparse": "torch-sparse",
+    "torch_cluster": "torch-cluster",
+    "mmcv": "mmcv",
+    "detectron2": "detectron2",
+    "pytorch3d": "pytorch3d",
+    "tinycudann": "tinycudann",
+}
+
+
+class Program(Machine):
+    def __init__(self, situation: Situation) -> None:
+        super().__init__(situation)
+        facts = situation.facts
+        # These are only ever compared, never printed.
+        self.build, self.framework = facts.get("build_system"), facts.get("framework")
+        self.debug, self.release_build = facts.get("debug") == "yes", facts.get("release_build")
+
+    @property
+    def targets(self) -> str:
+        images = self._facts.images
+        if len(images) > 4:
+            return f"code for {capability(images[0].sm)} to {capability(images[-1].sm)}"
+        return ", ".join(f"`{image}`" for image in images)
+
+    @property
+    def has_ptx(self) -> bool:
+        return any(image.kind == "ptx" for image in self._facts.images)
+
+    @property
+    def ptx_base(self) -> int | None:
+        """The highest target in their build whose PTX would run on their GPU."""
+        return max((image.sm for image in self._facts.images if self.sm and image.sm < self.sm), default=None)
+
+    @property
+    def targets_fit(self) -> bool:
+        return any(self.sm and image_fits(image, self.sm) for image in self._facts.images)
+
+    @property
+    def rejected(self) -> int | None:
+        images = named_images(self._facts.get("rejected_target") or "")
+        return images[0].sm if images else None
+
+    @property
+    def compiles(self) -> bool:
+        """Whether they run the CUDA compiler themselves, so that flags are of use to them."""
+        return self.build in _SOURCE_BUILDS
+
+    @property
+    def app(self) -> str:
+        """The packaged app that they run and do not compile."""
+        return "" if self.compiles else self.name("app")
+
+    @cached_property
+    def writes_kernels(self) -> bool:
+        return self.says("__global__", "<<<", "my kernel", "our kernel", "cuda.jit", "rawkernel", "pycuda", "threadidx")
+
+    @cached_property
+    def reports_regression(self) -> bool:
+        """A report to a project about its own change or its CI, which only that project can mend."""
+        # People say so before the logs or after them, and a search of all that lies between is slow.
+        return any(_REGRESSION.search(part) for part in {self._text[:1200], self._text[-600:]})
+
+    @cached_property
+    def add_on(self) -> str | None:
+        """The add-on that the error names, or else the only one in the post."""
+        blamed = [package for word, package in _ADD_ONS.items() if word in self._evidence]
+        named = {package for word, package in _ADD_ONS.items() if word in self._text}
+        if blamed:
+            return blamed[0]
+        # An error that names the file of some other package clears an add-on that the post only mentions.
+        return named.pop() if len(named) == 1 and ".cpython-" not in self._evidence else None
+
+    @cached_property
+    def bug(self) -> KnownBug | None:
+        return known_bug(self._situation.text, self._facts) or known_bug(self._text, self._facts)
+
+    @cached_property
+    def _library_file(self) -> str:
+        return self._facts.get("missing_library") or named_library(self._text) or ""
+
+    @property
+    def library(self) -> Library:
+        return library(self._library_file)
+
+    @property
+    def library_file(self) -> str:
+        return code_span(self._library_file)
+
+    @property
+    def library_glob(self) -> str:
+        return f"{self._library_file}*" if _PLAIN_FILE.fullmatch(self._library_file) else "libcu*.so*"
+
+    @property
+    def toolkit_for_compiler(self) -> str | None:
+        """A newer toolkit that admits their host compiler."""
+        found = advice.toolkit_for_compiler(self._facts.get("host_compiler"), self.sm)
+        return found if found and advice.is_newer(found, self.toolkit or "0") else None

@@ -1,0 +1,99 @@
+"""The asker's Python environment: its PyTorch, the build to put in its place, and the commands for that."""
+
+import re
+from functools import cached_property
+
+from kb import pip_commands, wheels
+from kb.asker.program import Program
+from kb.compatibility import driver_starts
+from kb.versions import version
+
+_TORCH_SIGNS = ("pytorch", "torch.", "/torch/", "\\torch\\", "torch ", "too old (found version")
+_TORCH_PROGRAMS = ("unsloth", "comfyui", "ultralytics", "stable diffusion", "stable-diffusion", "diffusers")
+_OLD_TORCH_SIGNS = ("current pytorch install", "/thc/", "unknown cuda arch", "invalid value for --gpu-architecture")
+_OTHER_TORCHES = ("luajit", "cutorch", "mxnet")
+
+
+class PythonSetup(Program):
+    @property
+    def python_env(self) -> str | None:
+        return self._facts.get("python_env")
+
+    @cached_property
+    def torch(self) -> bool:
+        if self.says(*_OTHER_TORCHES) and not self.says("pytorch"):
+            return False
+        return self.framework == "pytorch" or bool(self._facts.get("torch")) or self.says(*_TORCH_SIGNS)
+
+    @cached_property
+    def python_program(self) -> bool:
+        """A Python program that they run and do not compile, so that its kernels came in wheels."""
+        return not self.compiles and self.says(".py", "python", "pip ", "conda", "webui", "runtimeerror: cu")
+
+    @property
+    def runs_on_torch(self) -> bool:
+        """Also where the post names only a program that is built on PyTorch."""
+        return self.torch or (self.framework is None and not self.compiles and self.says(*_TORCH_PROGRAMS))
+
+    @property
+    def torch_works(self) -> bool:
+        """They say that PyTorch reaches the GPU, so replacing it would mend nothing."""
+        works = self.matches(
+            r"is_available\(\)\W{0,3}(?:is|says|gives|returns|prints) true|torch (?:sees|finds|detects) (?:it|the|my)"
+        )
+        return works and not self.says("false", "torch not compiled")
+
+    @property
+    def torch_release(self) -> str | None:
+        found = re.match(r"\d\.\d{1,2}\b", self._facts.get("torch") or "", re.ASCII)
+        return found[0] if found else None
+
+    @property
+    def torch_fits(self) -> bool:
+        """Whether their PyTorch is known to hold code for their GPU, so that the fault lies in another package."""
+        return bool(self.installed_wheel and self.sm and self.installed_wheel.fits(self.sm))
+
+    def wheel(self, cuda: str | None = None, any_driver: bool = False, at_least: str = "0") -> wheels.Wheel | None:
+        """The PyTorch to install. The table is of x86-64 wheels; on Arm servers only the recent ones are alike."""
+        if self.jetson:
+            return None
+        torch, python = self._facts.get("torch"), self._number("python_version")
+        driver = None if any_driver else self.branch
+        if self.arm and self.sm in (80, 90) and driver and not driver_starts(driver, "13.0"):
+            cuda, at_least = cuda or "12.6", "12.6"
+        elif self.arm or self.sm in (103, 121):
+            cuda = cuda or "13.0"
+        elif not torch and self.torch_predates_gpu and self.support:
+            # Their project is as old as their PyTorch, so the first release for the GPU is the least change.
+            torch, at_least = "1.0", max(at_least, self.support.first_toolkit, key=version)
+        return wheels.choose_wheel(self.sm, driver, torch, python, cuda, at_least)
+
+    @property
+    def torch_predates_gpu(self) -> bool:
+        """Every current wheel serves Turing to Hopper, so a PyTorch that fails on one of them is an old one."""
+        return 75 <= (self.sm or 0) <= 90 and self.says(*_OLD_TORCH_SIGNS)
+
+    @property
+    def installed_wheel(self) -> wheels.Wheel | None:
+        return wheels.installed_wheel(self._facts.get("torch"))
+
+    def has_installed(self, wheel: wheels.Wheel | None) -> bool:
+        return wheel == self.installed_wheel
+
+    @property
+    def python_version(self) -> str | None:
+        return self._number("python_version")
+
+    @property
+    def python(self) -> str:
+        return "!python" if self.place == "notebook" else pip_commands.interpreter(self._facts)
+
+    @property
+    def where(self) -> str:
+        return pip_commands.where_to_run(self._facts)
+
+    def pip(self, install: str, remove: str = "") -> str:
+        return pip_commands.pip(self._facts, install, remove)
+
+    def install_torch(self, wheel: wheels.Wheel) -> str:
+        return pip_commands.install_torch(self._facts, wheel)
