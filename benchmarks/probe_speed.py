@@ -12,7 +12,7 @@ import time
 from pathlib import Path
 
 from bot.probe.launch import kernel_ptx
-from bot.script import FILE_NAME, script_source
+from bot.script.handout import FILE_NAME, script_source
 
 ROUNDS = 15
 BARE_LAUNCH = f"""

@@ -3,14 +3,14 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
-from bot.command_output import without_absent_nvcc
 from bot.diagnosis import Diagnosis
 from bot.follow_ups import after_trying, for_a_new_failure, merge_facts, says_solved, says_unsolved
 from bot.local_model import active_model
-from bot.measured_facts import corrections, supersede
-from bot.measurements import LIKELY, Measurement
-from bot.report_replies import lead_in, respond_to_report
-from bot.script_offers import asks_for_script, with_offer, with_script
+from bot.script.command_output import without_absent_nvcc
+from bot.script.measured_facts import corrections, supersede
+from bot.script.measurements import LIKELY, Measurement
+from bot.script.offers import asks_for_script, with_offer, with_script
+from bot.script.report_replies import lead_in, respond_to_report
 from classifiers.cleaning import prepare
 from classifiers.extraction import extract_facts
 from classifiers.model import Model, Scores, ranked

@@ -2,10 +2,11 @@
 
 import asyncio
 
-from bot import community, script
+from bot import community
 from bot.chat import replies, wording
 from bot.chat.context import Context, as_draft, mark_solved, place_of, summarise
 from bot.chat.messages import Actor, Button, Content, Response
+from bot.script.handout import how_to_run
 from bot.store import chat, chat_posts, chat_threads
 from bot.store.chat_threads import Change, Record
 from kb.markup import code_span
@@ -72,4 +73,4 @@ async def _script(context: Context, actor: Actor, conversation_id: int) -> Respo
         return Response(wording.SLOW_DOWN)
     messages = await context.database.read(chat.messages, conversation_id)
     conversation, _ = await asyncio.to_thread(replies.triage, messages, context.policy(actor.place))
-    return Response(script.how_to_run(conversation.facts), script=True)
+    return Response(how_to_run(conversation.facts), script=True)

@@ -4,11 +4,12 @@ import asyncio
 from dataclasses import replace
 from typing import Literal, cast, get_args
 
-from bot import community, script
+from bot import community
 from bot.chat import replies, routing, wording
 from bot.chat.context import Context
 from bot.chat.messages import Actor, Message, Response
 from bot.diagnosis import Diagnosis
+from bot.script.handout import how_to_run
 from bot.store import chat_erasing, chat_posts, chat_settings
 from bot.store.chat_settings import Mode
 from bot.store.database import scrub
@@ -74,7 +75,7 @@ def answer(context: Context, actor: Actor, typed: str) -> Response:
 def give_script(context: Context, actor: Actor) -> Response:
     if not context.offer_script:
         return Response(wording.SCRIPT_IS_OFF)
-    return _for_everyone(context, actor, script.how_to_run(Facts()), with_script=True)
+    return _for_everyone(context, actor, how_to_run(Facts()), with_script=True)
 
 
 async def forget(context: Context, actor: Actor) -> Response:

@@ -11,7 +11,7 @@ from bot import community
 from bot.chat import wording
 from bot.chat.messages import Button, Content
 from bot.diagnosis import Diagnosis
-from bot.script import FILE_NAME
+from bot.script.handout import FILE_NAME
 from bot.store.chat import ChatMessage
 from bot.store.chat_threads import Record
 from bot.triage import Options

@@ -7,7 +7,7 @@ from bot.chat.messages import Message
 from bot.chat.pastes import paste_urls
 from bot.community.knowledge import folded
 from bot.follow_ups import says_solved, says_unsolved
-from bot.script_offers import asks_for_script
+from bot.script.offers import asks_for_script
 from classifiers.cleaning import prepare
 from classifiers.extraction import extract_facts
 from classifiers.reading import is_on_topic

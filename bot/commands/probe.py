@@ -20,7 +20,7 @@ def probe(output: Path | None) -> None:
     cuda-triage probe -o cuda_probe.py
     python cuda_probe.py torch | cuda-triage diagnose
     """
-    from bot.script import script_source
+    from bot.script.handout import script_source
 
     if output is None:
         click.echo(script_source(), nl=False)

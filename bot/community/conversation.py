@@ -5,7 +5,7 @@ from dataclasses import replace
 from bot import triage
 from bot.community.knowledge import Knowledge, Phrase, folded, load
 from bot.diagnosis import Diagnosis
-from bot.script_offers import asks_for_script
+from bot.script.offers import asks_for_script
 from classifiers.cleaning import normalise, unwrap
 from classifiers.masking import mask
 from kb.causes import CAUSES

@@ -6,11 +6,11 @@ import logging
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
-from bot import script
 from bot.chat import replies
 from bot.chat.service import Chat
 from bot.chat.tasks import Tasks
 from bot.platforms.settings import DiscordSettings, SlackSettings
+from bot.script.handout import script_source
 from bot.store.chat import ChatMessage
 from kb.causes import CAUSES
 
@@ -22,7 +22,7 @@ def _warm_up() -> None:
     conversation, _ = replies.triage([ChatMessage("", "", "", "CUDA error: out of memory")], replies.Policy())
     for cause in CAUSES:
         conversation.answer_for(cause)
-    script.script_source()
+    script_source()
     gc.freeze()  # all that is loaded stays, so the collector need not pause to look at it again
 
 

@@ -2,10 +2,11 @@
 
 from aiohttp import web
 
-from bot import community, script
+from bot import community
 from bot.desk.context import DESK, field_of, files_of, form_of
 from bot.desk.rendering import render
 from bot.diagnosis import Diagnosis
+from bot.script.handout import FILE_NAME, script_source
 from bot.triage import Options
 from classifiers.cleaning import prepare
 from classifiers.decoding import UnusableInput, check_size, decode
@@ -52,5 +53,5 @@ async def reply(request: web.Request) -> web.Response:
 
 @routes.get("/script")
 async def download_script(request: web.Request) -> web.Response:
-    headers = {"Content-Disposition": f'attachment; filename="{script.FILE_NAME}"'}
-    return web.Response(text=await request.app[DESK].workers.run(script.script_source), headers=headers)
+    headers = {"Content-Disposition": f'attachment; filename="{FILE_NAME}"'}
+    return web.Response(text=await request.app[DESK].workers.run(script_source), headers=headers)

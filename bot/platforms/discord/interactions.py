@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, Any, Literal, cast
 import discord
 from discord import app_commands
 
-from bot import script
 from bot.chat import buttons, commands, wording
 from bot.chat.messages import LABELS, Actor, Button, Content, Message, Response
 from bot.platforms.discord import translate
+from bot.script.handout import FILE_NAME, script_source
 
 if TYPE_CHECKING:
     from bot.platforms.discord.client import Client
@@ -67,7 +67,7 @@ def _actor(interaction: Interaction, permissions: discord.Permissions | None = N
 async def _respond(interaction: Interaction, response: Response) -> None:
     options: dict[str, Any] = {"ephemeral": response.private, "suppress_embeds": True}
     if response.script:
-        options["file"] = discord.File(io.BytesIO(script.script_source().encode()), script.FILE_NAME)
+        options["file"] = discord.File(io.BytesIO(script_source().encode()), FILE_NAME)
     send = interaction.followup.send if interaction.response.is_done() else interaction.response.send_message
     await send(translate.fit(response.text), allowed_mentions=discord.AllowedMentions.none(), **options)
 

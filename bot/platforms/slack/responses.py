@@ -8,11 +8,11 @@ from typing import Any
 from slack_sdk.web.async_client import AsyncWebClient
 from slack_sdk.webhook.async_client import AsyncWebhookClient
 
-from bot import script
 from bot.chat.cooldowns import Cooldown
 from bot.chat.messages import PlatformError, Response
 from bot.platforms.slack import blocks
 from bot.platforms.slack.api import calling
+from bot.script.handout import FILE_NAME, script_source
 
 log = logging.getLogger(__name__)
 
@@ -85,8 +85,8 @@ class Responder:
                 await self._web.files_upload_v2(
                     channel=channel,
                     thread_ts=origin.thread or None,
-                    content=script.script_source(),
-                    filename=script.FILE_NAME,
+                    content=script_source(),
+                    filename=FILE_NAME,
                     initial_comment=blocks.to_mrkdwn(response.text),
                 )
         except PlatformError as error:

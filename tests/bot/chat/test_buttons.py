@@ -1,5 +1,5 @@
 from bot import community as own_knowledge
-from bot import script
+from bot.script.handout import FILE_NAME, script_source
 from bot.store import chat, chat_erasing
 from tests.bot.chat.communities import ARCH, MEMORY
 
@@ -75,8 +75,8 @@ async def test_a_reply_that_a_moderator_deletes_is_dismissed(community):
 async def test_anyone_gets_the_script_with_how_to_run_it(community):
     await community.say("ann", MEMORY)
     sent = await community.press("bob", community.replies()[0], "Get the diagnostic script")
-    assert sent.file.decode() == script.script_source()
-    assert f"{script.FILE_NAME} torch" in sent.text
+    assert sent.file.decode() == script_source()
+    assert f"{FILE_NAME} torch" in sent.text
 
 
 async def test_the_operator_can_switch_the_script_off(community):

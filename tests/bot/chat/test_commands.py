@@ -1,7 +1,7 @@
 from click.testing import CliRunner
 
-from bot import script
 from bot.cli import main
+from bot.script.handout import script_source
 from kb.causes import CAUSES
 from tests.bot.chat.communities import ARCH, MEMORY, OLD_CARD
 
@@ -29,7 +29,7 @@ async def test_answer_takes_part_of_a_name_and_lists_the_causes_for_a_wrong_one(
 
 async def test_script_posts_the_file(community):
     response = await community.command("bob", "script")
-    assert not response.private and response.file.decode() == script.script_source()
+    assert not response.private and response.file.decode() == script_source()
 
 
 async def test_diagnose_on_a_message_replies_to_its_author_once(community):

@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from bot.script import FILE_NAME, script_source
+from bot.script.handout import FILE_NAME, script_source
 from tests.bot.probe.running import HERE
 
 

@@ -13,7 +13,7 @@ import pytest
 from click.testing import CliRunner
 
 from bot.cli import main
-from bot.script import script_source
+from bot.script.handout import script_source
 from bot.triage import diagnose
 from tests.bot.probe.binaries import elf, fatbin
 from tests.bot.probe.running import HERE, run_script

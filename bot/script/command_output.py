@@ -3,7 +3,7 @@
 import re
 
 from bot.diagnosis import Diagnosis
-from bot.measurements import OF_THE_BUILD
+from bot.script.measurements import OF_THE_BUILD
 
 _NO_NVCC = re.compile(
     r"^.{0,80}(?:nvcc\W{1,3}(?:command not found|not found|is not recognized)|command not found: nvcc).*"

@@ -2,8 +2,8 @@
 
 from functools import cache
 
-from bot.joining import join
 from bot.probe.verdict import SCRIPT_NAME
+from bot.script.joining import join
 from kb.facts import Facts
 from kb.pip_commands import interpreter
 

@@ -5,9 +5,9 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from bot.diagnosis import Diagnosis
-from bot.measured_facts import gpu_name
-from bot.measurements import OF_THE_BUILD, OF_THE_MACHINE, OF_THE_PROGRAM, Measurement
 from bot.probe.verdict import Problem, judge_program, remarks
+from bot.script.measured_facts import gpu_name
+from bot.script.measurements import OF_THE_BUILD, OF_THE_MACHINE, OF_THE_PROGRAM, Measurement
 from kb.answers import LENGTH_LIMIT, render_answer
 from kb.causes import CAUSES
 from kb.gpus import BY_NAME

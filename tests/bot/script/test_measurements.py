@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from bot.command_output import without_absent_nvcc
-from bot.script import FILE_NAME, how_to_run
+from bot.script.command_output import without_absent_nvcc
+from bot.script.handout import FILE_NAME, how_to_run
 from bot.triage import Options, diagnose
 from classifiers.cleaning import prepare
 from kb.facts import Facts, Trust

@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
-from bot.measured_facts import corrections, with_measured_facts
 from bot.probe.fit import Host
 from bot.probe.verdict import Problem, judge_program, machine_problems
+from bot.script.measured_facts import corrections, with_measured_facts
 from kb.causes import CAUSES, NONE
 from kb.facts import Facts
 from kb.report_reading import Pasted

@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 
 from bot.diagnosis import Diagnosis
-from bot.script import FILE_NAME, WITHOUT_PYTHON, command_for, how_to_run
+from bot.script.handout import FILE_NAME, WITHOUT_PYTHON, command_for, how_to_run
 from kb.answers import LENGTH_LIMIT
 from kb.facts import Facts
 from kb.questions import Question
