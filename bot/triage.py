@@ -19,7 +19,7 @@ from kb.answers import render_answer
 from kb.causes import NONE
 from kb.facts import Facts, Trust
 from kb.questions import Question, best_question, suspects
-from kb.report_reading import take_report
+from kb.report_reading import Pasted, take_report
 from kb.situation import Situation
 
 MAX_QUESTIONS = 2
@@ -60,42 +60,65 @@ class Conversation:
     def add(self, message: str, from_picture: bool = False) -> Diagnosis:
         """The response to the asker's next message."""
         cleaned = prepare(message)
-        unprompted_chat = len(cleaned) < _CHAT_LINE and not (self._failure or self.options.addressed)
-        if unprompted_chat and not is_on_topic(cleaned) and not asks_for_script(cleaned, False):
-            self._failure.append(cleaned)
-            return Diagnosis("silent", facts=self._learn(cleaned, from_picture))
-        (report, text), before = take_report(cleaned), self.facts
-        text = without_absent_nvcc(text, self.standing)
+        if self._is_small_talk(cleaned):
+            self._failure.append(cleaned)  # it may yet prove to be the start of a post
+            self._learn(cleaned, from_picture)
+            return self._silence()
+        report, text = take_report(cleaned)
+        text, before = without_absent_nvcc(text, self.standing), self.facts
         self._learn(text, from_picture)
-        wants_script = not report and asks_for_script(text, self.options.addressed or self.standing is not None)
         if report:
-            self._measurement = Measurement(report, self.facts)
-            self.facts = self._measurement.facts
-            diagnosis = self._settle(self._measurement, text)
-        elif wants_script and not self._score([text]).reading.reports_a_failure:
-            diagnosis = Diagnosis("silent", facts=self.facts)
-        else:
-            diagnosis = self._follow_up(text, before.values()) if self.standing else self._consider(text)
-            diagnosis = lead_in(corrections(before, self.facts), diagnosis)
-        if diagnosis.action != "silent":
-            self.standing, self._solved = diagnosis, False
-            self._questions_put += diagnosis.action == "ask" or "?" in (diagnosis.reply or "").rsplit("\n", 1)[-1]
-        elif self.options.addressed and not (diagnosis.solved or wants_script):
-            return self.standing or replace(diagnosis, action="ask", reply=WHAT_TO_POST)
-        return with_script(diagnosis, self.options.offer_script) if wants_script else diagnosis
+            return self._conclude(self._read_report(report, text))
+        if asks_for_script(text, self.options.addressed or self.standing is not None):
+            return self._hand_out_script(text, before)
+        return self._conclude(self._read_text(text, before))
 
     def answer_for(self, cause: str) -> str:
         """The answer for a cause of a moderator's choosing, fitted to this conversation."""
         return render_answer(cause, self._situation(self._score(self._failure).evidence(cause)))
 
-    def _learn(self, text: str, from_picture: bool) -> Facts:
+    def _is_small_talk(self, text: str) -> bool:
+        """Most of a channel's messages are, so they are let go without the model."""
+        unprompted = len(text) < _CHAT_LINE and not (self._failure or self.options.addressed)
+        return unprompted and not is_on_topic(text) and not asks_for_script(text, False)
+
+    def _learn(self, text: str, from_picture: bool) -> None:
         new = extract_facts(text)
         if from_picture:
             new = Facts(replace(fact, trust=Trust.CLAIMED) for fact in new)
         if (current := supersede(self.facts, new)) is not self.facts:
             self.facts, self._measurement = current, None
         self.facts, self._newest = merge_facts(self.facts, new, text), new
-        return self.facts
+
+    def _read_report(self, report: Pasted, text: str) -> Diagnosis:
+        self._measurement = Measurement(report, self.facts)
+        self.facts = self._measurement.facts
+        return self._settle(self._measurement, text)
+
+    def _read_text(self, text: str, before: Facts) -> Diagnosis:
+        diagnosis = self._follow_up(self.standing, text, before) if self.standing else self._consider(text)
+        return lead_in(corrections(before, self.facts), diagnosis)
+
+    def _hand_out_script(self, text: str, before: Facts) -> Diagnosis:
+        """A failure in the same message is still diagnosed."""
+        diagnosis = self._read_text(text, before) if self._score([text]).reading.reports_a_failure else self._silence()
+        self._remember(diagnosis)
+        return with_script(diagnosis, self.options.offer_script)
+
+    def _conclude(self, diagnosis: Diagnosis) -> Diagnosis:
+        """Whoever asks the bot directly gets more than silence."""
+        self._remember(diagnosis)
+        if diagnosis.action == "silent" and self.options.addressed and not diagnosis.solved:
+            return self.standing or replace(diagnosis, action="ask", reply=WHAT_TO_POST)
+        return diagnosis
+
+    def _remember(self, diagnosis: Diagnosis) -> None:
+        if diagnosis.action != "silent":
+            self.standing, self._solved = diagnosis, False
+            self._questions_put += diagnosis.action == "ask" or "?" in (diagnosis.reply or "").rsplit("\n", 1)[-1]
+
+    def _silence(self, solved: bool = False) -> Diagnosis:
+        return Diagnosis("silent", facts=self.facts, solved=solved)
 
     def _score(self, messages: list[str], facts: Facts | None = None) -> Scores:
         # Whoever is already talking to the bot, or has run its script, wants help whatever their tone.
@@ -114,39 +137,45 @@ class Conversation:
 
     def _settle(self, measurement: Measurement, text: str) -> Diagnosis:
         if says_solved(text) and not measurement.problem:
-            return Diagnosis("silent", facts=self.facts, solved=True)
+            return self._silence(solved=True)
         self._failure.append(text)
         self._questions_put = MAX_QUESTIONS  # the report has answered all that the bot could ask
         scores = self._score(self._failure)
         diagnosis = self._decide(scores)
         return respond_to_report(measurement, diagnosis, self._situation([]), scores.probabilities, self.standing)
 
-    def _follow_up(self, text: str, facts_before: dict[str, str]) -> Diagnosis:
-        assert self.standing is not None
+    def _follow_up(self, standing: Diagnosis, text: str, before: Facts) -> Diagnosis:
+        """The response to a message that comes after an answer or a question."""
         solved = says_solved(text)
         fresh_facts = Facts([*for_a_new_failure(self.facts), *self._newest])
         alone = self._score([text], fresh_facts)
-        cause, probability = alone.ranked[0]
-        healthy = self._measurement if self.standing.action == "ask" else None
-        if healthy and not solved and alone.reading.signs and cause in healthy.ruled_out:
-            return self._settle(healthy, text)
-        # What a report has settled outweighs any text, so a likely sign of something else must be enough to end it.
-        enough = LIKELY if self._measurement else self._model.thresholds.answer
-        # "That fixed it" may quote the old error, or go on to a new one.
-        old = self.standing.candidates[0][0] if solved and self.standing.candidates else self.standing.cause
-        if alone.reading.signs and probability >= enough and cause != old:
-            if self.standing.action == "answer":
+        if self._measurement and standing.action == "ask" and not solved and _is_ruled_out(alone, self._measurement):
+            return self._settle(self._measurement, text)
+        if self._shows_another_cause(standing, alone, solved):
+            if standing.action == "answer":
                 self.facts, self._failure, self._measurement = fresh_facts, [], None
             self._failure.append(text)
             return self._decide(alone)
         if solved:
             self._solved = True
-            return Diagnosis("silent", facts=self.facts, solved=True)
-        if self._solved and not (alone.reading.reports_a_failure or says_unsolved(text)):
-            return Diagnosis("silent", facts=self.facts)
-        if self.standing.action == "ask" or self.facts.values() != facts_before or alone.reading.reports_a_failure:
+            return self._silence(solved=True)
+        return self._go_on(standing, text, before, alone.reading.reports_a_failure)
+
+    def _shows_another_cause(self, standing: Diagnosis, alone: Scores, solved: bool) -> bool:
+        cause, probability = alone.ranked[0]
+        # What a report has settled outweighs any text, so a likely sign of something else must be enough to end it.
+        enough = LIKELY if self._measurement else self._model.thresholds.answer
+        # "That fixed it" may quote the old error, or go on to a new one.
+        old = standing.candidates[0][0] if solved and standing.candidates else standing.cause
+        return bool(alone.reading.signs) and probability >= enough and cause != old
+
+    def _go_on(self, standing: Diagnosis, text: str, before: Facts, reports_a_failure: bool) -> Diagnosis:
+        """With the same failure: a message may add to it, say that the fix did not help, or be mere talk."""
+        if self._solved and not (reports_a_failure or says_unsolved(text)):
+            return self._silence()
+        if standing.action == "ask" or self.facts.values() != before.values() or reports_a_failure:
             return self._consider(text)
-        return self._next_step(self.standing) if says_unsolved(text) else Diagnosis("silent", facts=self.facts)
+        return self._next_step(standing) if says_unsolved(text) else self._silence()
 
     def _next_step(self, answer: Diagnosis) -> Diagnosis:
         """The answer did not help: what comes after its first step, or else a question."""
@@ -202,6 +231,11 @@ class Conversation:
         may_ask = self._questions_put < MAX_QUESTIONS
         situation = Situation(self.facts, "\n".join(self._failure), tuple(evidence), self.options.offer_script, may_ask)
         return self._measurement.inform(situation) if self._measurement else situation
+
+
+def _is_ruled_out(scores: Scores, measurement: Measurement) -> bool:
+    """Whether a message shows the signs of a cause that the report has excluded."""
+    return bool(scores.reading.signs) and scores.ranked[0][0] in measurement.ruled_out
 
 
 def _why(scores: Scores, cause: str) -> tuple[str, ...]:
