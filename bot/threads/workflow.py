@@ -17,8 +17,8 @@ FOOTER = "<sub>An automatic answer from cuda-triage. It is updated when the issu
 _WITHDRAWN = "The issue has changed, and the earlier automatic answer no longer applies."
 
 
-async def _label(github: GitHub, issue: dict[str, Any], cause: str | None) -> list[str]:
-    number, wanted = issue["number"], LABEL_PREFIX + cause if cause else None
+async def _label(github: GitHub, issue: dict[str, Any], wanted: str) -> list[str]:
+    number = issue["number"]
     present = [label["name"] for label in issue.get("labels") or () if label["name"].startswith(LABEL_PREFIX)]
     done = []
     for name in present:
@@ -35,19 +35,34 @@ async def _label(github: GitHub, issue: dict[str, Any], cause: str | None) -> li
     return done
 
 
-async def _own_comment(github: GitHub, comments: list[dict[str, Any]]) -> dict[str, Any] | None:
-    """Anyone can paste the marker, so the author must match too."""
-    marked = [comment for comment in comments if (comment.get("body") or "").rstrip().endswith(_MARKER)]
-    authors = {"github-actions[bot]"}
-    if any(comment["user"]["login"] not in authors for comment in marked):
+async def _own_logins(github: GitHub, users: list[dict[str, Any]]) -> set[str]:
+    """The names under which the workflow acts, as far as it takes to tell whether these users are it."""
+    logins = {"github-actions[bot]"}
+    if any(user["login"] not in logins for user in users):
         try:
-            authors.add((await github.http.get(github.http.url("/user"))).json()["login"])
+            logins.add((await github.http.get(github.http.url("/user"))).json()["login"])
         except ForumError as error:
             if error.status not in (401, 403, 404):
                 raise
-            # An app's token has no user, and its comments are by NAME[bot].
-            authors |= {comment["user"]["login"] for comment in marked if comment["user"].get("type") == "Bot"}
-    return next((comment for comment in marked if comment["user"]["login"] in authors), None)
+            # An app's token has no user, and it acts as NAME[bot].
+            logins |= {user["login"] for user in users if user.get("type") == "Bot"}
+    return logins
+
+
+async def _own_comment(github: GitHub, comments: list[dict[str, Any]]) -> dict[str, Any] | None:
+    """Anyone can paste the marker, so the author must match too."""
+    marked = [comment for comment in comments if (comment.get("body") or "").rstrip().endswith(_MARKER)]
+    own = await _own_logins(github, [comment["user"] for comment in marked])
+    return next((comment for comment in marked if comment["user"]["login"] in own), None)
+
+
+async def _changed_by_hand(github: GitHub, number: int) -> dict[str, bool]:
+    """Each cause label that someone else was the last to touch, and whether they set it or took it off."""
+    events = [event for event in await github.events(number) if event["event"] in ("labeled", "unlabeled")]
+    last = {event["label"]["name"]: event for event in events if event["label"]["name"].startswith(LABEL_PREFIX)}
+    actors = {name: event.get("actor") or {"login": ""} for name, event in last.items()}  # none for a deleted account
+    own = await _own_logins(github, list(actors.values()))
+    return {name: event["event"] == "labeled" for name, event in last.items() if actors[name]["login"] not in own}
 
 
 async def _comment(github: GitHub, number: int, own: dict[str, Any] | None, diagnosis: Diagnosis) -> list[str]:
@@ -71,7 +86,14 @@ async def handle(github: GitHub, issue: dict[str, Any], comment: bool) -> str:
         own = await _own_comment(github, comments)
         thread = to_thread({"body": None} | issue | {"comments": [c for c in comments if c is not own]})
         diagnosis = replay(thread, Conversation(ON_A_FORUM))
-        done = await _label(github, issue, diagnosis.cause)
-        if comment and (own or not thread.staff_answered):
+        label = LABEL_PREFIX + diagnosis.cause if diagnosis.cause else ""
+        by_hand = await _changed_by_hand(github, number)
+        labelled_by_hand = any(by_hand.values())
+        overruled = not by_hand[label] if label in by_hand else labelled_by_hand  # taken off, or another chosen
+        if labelled_by_hand:
+            done = ["left the labels as a maintainer set them"]
+        else:
+            done = await _label(github, issue, "" if overruled else label)
+        if comment and (own or not (thread.staff_answered or overruled)):
             done += await _comment(github, number, own, diagnosis)
     return f"#{number}: {diagnosis.cause or 'no known cause'}; {', '.join(done) or 'nothing to change'}."

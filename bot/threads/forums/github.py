@@ -51,6 +51,10 @@ class GitHub(Forum):
     async def comments(self, number: int) -> list[dict[str, Any]]:
         return [comment async for comment in self._pages(self.url(f"{number}/comments").with_query(per_page=100))]
 
+    async def events(self, number: int) -> list[dict[str, Any]]:
+        """Who labelled, closed or renamed an issue, the oldest first."""
+        return [event async for event in self._pages(self.url(f"{number}/events").with_query(per_page=100))]
+
     async def fetch(self, number: int, listed: Listed | None = None) -> Thread:
         issue = listed.given if listed else (await self.http.get(self.url(str(number)))).json()
         comments = [] if listed and issue.get("comments") == 0 else await self.comments(number)

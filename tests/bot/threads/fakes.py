@@ -120,7 +120,8 @@ class Discourse(Fake):
 class GitHub(Fake):
     def __init__(self):
         super().__init__()
-        self.issues, self.comments = {}, {}
+        self.issues, self.comments, self.events = {}, {}, {}
+        self.user = {"login": "github-actions[bot]", "type": "Bot"}  # whose token it is
 
     def add(self, *issues):
         self.issues |= {issue["number"]: issue for issue in issues}
@@ -130,12 +131,19 @@ class GitHub(Fake):
         self.issues[number]["comments"] += 1
         return new
 
+    def mark(self, number, event, name, actor):
+        labels = self.issues[number]["labels"]
+        (labels.append if event == "labeled" else labels.remove)({"name": name})
+        self.events.setdefault(number, []).append({"event": event, "label": {"name": name}, "actor": actor})
+
     def routes(self):
         issues = "/repos/org/app/issues"
         return [
             web.get(issues, self._list),
             web.get(issues + "/{id}", self._issue),
             web.get(issues + "/{id}/comments", self._comments),
+            web.get(issues + "/{id}/events", self._events),
+            web.get("/user", self._user),
             web.post(issues + "/{id}/comments", self._create),
             web.patch(issues + "/comments/{id}", self._update),
             web.post(issues + "/{id}/labels", self._label),
@@ -161,7 +169,7 @@ class GitHub(Fake):
         if request.headers.get("Authorization") != f"Bearer {KEY}":
             raise web.HTTPUnauthorized
         self.posted.append(body := await request.json())
-        new = comment(body["body"], user={"login": "github-actions[bot]", "type": "Bot"})
+        new = comment(body["body"], user=self.user)
         return web.json_response(self.append(int(request.match_info["id"]), new), status=201)
 
     async def _update(self, request):
@@ -169,12 +177,17 @@ class GitHub(Fake):
         by_id[int(request.match_info["id"])].update(await request.json())
         return web.json_response({})
 
+    async def _events(self, request):
+        return self._page(request, [{"event": "renamed"}, *self.events.get(int(request.match_info["id"]), [])])
+
+    async def _user(self, request):
+        return web.json_response(self.user, status=403 if self.user["type"] == "Bot" else 200)
+
     async def _label(self, request):
-        self.issues[int(request.match_info["id"])]["labels"] += [
-            {"name": name} for name in (await request.json())["labels"]
-        ]
+        for name in (await request.json())["labels"]:
+            self.mark(int(request.match_info["id"]), "labeled", name, self.user)
         return web.json_response([])
 
     async def _unlabel(self, request):
-        self.issues[int(request.match_info["id"])]["labels"].remove({"name": request.match_info["name"]})
+        self.mark(int(request.match_info["id"]), "unlabeled", request.match_info["name"], self.user)
         return web.json_response([])

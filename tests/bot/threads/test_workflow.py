@@ -10,6 +10,8 @@ from tests.bot.threads.samples import (
     write_json,
 )
 
+MAINTAINER = {"login": "dev", "type": "User"}
+
 
 @pytest.fixture
 def fire(github, tmp_path):
@@ -28,7 +30,9 @@ def test_it_only_labels_unless_comments_are_switched_on(github, fire, switch):
     assert fire(switch) == (["cuda: arch-mismatch"], [])
 
 
-def test_an_edit_updates_the_label_and_the_one_comment(github, fire):
+@pytest.mark.parametrize(("login", "kind"), [("github-actions[bot]", "Bot"), ("app[bot]", "Bot"), ("robot", "User")])
+def test_an_edit_updates_the_label_and_the_one_comment(github, fire, login, kind):
+    github.user = {"login": login, "type": kind}
     github.add(issue(1, NO_IMAGE, labels=[{"name": "bug"}]))
     first = fire()
     assert "RTX 5090" in first[1][0] and fire() == first and github.paths("PATCH") == []
@@ -38,6 +42,33 @@ def test_an_edit_updates_the_label_and_the_one_comment(github, fire):
     github.issues[1]["body"] = None
     labels, [body] = fire()
     assert labels == ["bug"] and "no longer applies" in body
+
+
+@pytest.mark.parametrize("actor", [MAINTAINER, None])
+def test_a_label_set_by_hand_stays_until_it_is_taken_off(github, fire, actor):
+    github.add(issue(1, NO_IMAGE))
+    fire("")
+    github.mark(1, "unlabeled", "cuda: arch-mismatch", actor)
+    github.mark(1, "labeled", "cuda: no-device", actor)
+    github.issues[1]["body"] = OLD_DRIVER
+    assert fire() == (["cuda: no-device"], [])
+    github.mark(1, "unlabeled", "cuda: no-device", actor)
+    assert fire("") == (["cuda: stale-driver"], [])
+
+
+def test_a_label_taken_off_by_hand_is_not_put_back(github, fire):
+    github.add(issue(1, NO_IMAGE))
+    fire("")
+    github.mark(1, "unlabeled", "cuda: arch-mismatch", MAINTAINER)
+    assert fire() == ([], [])
+
+
+def test_a_maintainer_who_agrees_or_sets_other_labels_does_not_stop_the_answer(github, fire):
+    github.add(issue(1, NO_IMAGE))
+    for name in ("bug", "cuda: arch-mismatch"):
+        github.mark(1, "labeled", name, MAINTAINER)
+    labels, [body] = fire()
+    assert labels == ["bug", "cuda: arch-mismatch"] and "RTX 5090" in body
 
 
 def test_someone_elses_copy_of_the_marker_is_left_alone(github, fire):
