@@ -263,7 +263,7 @@ async def test_a_phrase_is_previewed_saved_and_reaches_the_stored_drafts(client,
             await asyncio.sleep(0.1)
 
 
-async def test_insights_group_the_failures_without_an_answer(client, add):
+async def test_insights_group_the_failures_without_an_answer(client, add, db):
     assert "No thread began" in await client.get("/insights")
     odd = "CUDA error: the widget {} failed to settle in /opt/{}/run.py"
     add(topic(1, odd.format(3, "a")), topic(2, odd.format(41, "b")), topic(3, NO_IMAGE, hours_ago=24 * 4000))
@@ -271,6 +271,9 @@ async def test_insights_group_the_failures_without_an_answer(client, add):
         page = await client.get("/insights", days=days)
         assert re.search(r"CUDA error: the widget … failed to settle in</a>\s*<small>2 threads", page)
         assert f"<dt>Threads</dt><dd>{3 if days == 'all' else 2}</dd>" in page
+    add_chat(db, "Live", odd.format(7, "c"), action="ask", cause=None)
+    page = await client.get("/insights")
+    assert "<dt>Threads</dt><dd>4</dd>" in page and "<small>2 threads" in page and "not in live chat" in page
 
 
 async def test_uploads_are_limited_and_bad_rows_named(client):
