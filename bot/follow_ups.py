@@ -11,14 +11,27 @@ _SOLVED = re.compile(
     r"(?:works?|working|runs|running|builds|compiles)(?: fine| great| perfectly)? (?:now|again)|now (?:it |"
     r"everything )?(?:works|runs|builds)|"
     r"(?:problem|issue|error) (?:is )?(?:solved|fixed|resolved|gone)|all good|never ?mind|nvm\b|figured it out|"
-    r"got it (?:working|to work))|^\W*(?:solved|fixed)\b",
+    r"got it (?:working|to work))|"
+    r"^\W*(?:solved|fixed)\b(?! (?:batch|size|point|seed|length))|(?<=[,.!] )(?:solved|fixed)(?: it)?\W*$",
     re.IGNORECASE,
 )
+# Before those words, in their clause, these make a wish, a question or a denial of them: "I hope this works".
+_NOT_A_STATEMENT = re.compile(
+    r"\b(?:hop(?:e|ing|efully)|if|whether|once|until|unless|maybe|should|might|how|nothing|not|never)\b|n't\b"
+    r"|^\W*(?:is|does|did|has|will|would|can)\b",
+    re.IGNORECASE,
+)
+_CLAUSE_END = re.compile(r"[\n,;:!?]|\. | (?:and|so|-) ")
+_GOES_ON_FAILING = re.compile(r"(?i)\b(?:and|then|until) (?:then |it )*(?:crash|fail|die|hang|freez)")
 _UNSOLVED = re.compile(
-    r"\b(?:still|same (?:error|problem|thing|issue)|no (?:luck|change|difference)|(?:already )?tried (?:that|this)|"
-    r"but)\b|(?:\b(?:not|never|nothing|neither)|n't|(?:did|does|wo)nt)(?: \w+){0,2} (?:work|help|fix|solv|chang)",
+    r"\b(?:still(?! (?:work|fine|good|download|install|wait))|same (?:error|problem|thing|issue)|"
+    r"no (?:luck|change|difference)|(?:already )?tried (?:that|this))\b|"
+    r"(?:\b(?:not|never|nothing|neither)|n't|(?:did|does|wo)nt)(?! sure| know)(?: \w+){0,2} "
+    r"(?:work|help|fix|solv|chang)|\bbut\b.{0,80}\b(?:error|fail|crash|die[sd]|only)",
     re.IGNORECASE,
 )
+_BUT = re.compile(r"(?i)\bbut\b")
+_WILL_TRY = re.compile(r"(?i)(?:'ll|\b(?:ill|will|going to|gonna|let me))(?: \w+)? (?:try|test|check|give|do|look)\b")
 _CORRECTING = re.compile(
     r"(?i)\b(?:now|actually|sorry|i meant|correction|updated|upgraded|downgraded|switched|installed|rebuilt)\b"
 )
@@ -35,12 +48,24 @@ _FIRST_STEP = {
 }
 
 
+def _states_success(text: str) -> bool:
+    for found in _SOLVED.finditer(text):
+        clause = _CLAUSE_END.split(text[max(0, found.start() - 200) : found.start()])[-1]
+        if not _NOT_A_STATEMENT.search(clause):
+            return not _GOES_ON_FAILING.search(text[found.end() : found.end() + 40])
+    return False
+
+
 def says_solved(text: str) -> bool:
-    return bool(_SOLVED.search(text)) and not _UNSOLVED.search(text)
+    """It ends the conversation, so any reservation is enough to doubt it."""
+    return _states_success(text) and not (_UNSOLVED.search(text) or _BUT.search(text))
 
 
 def says_unsolved(text: str) -> bool:
-    return bool(_UNSOLVED.search(text))
+    """A bare "but" is an objection, except beside a success or a promise to try."""
+    if _UNSOLVED.search(text):
+        return True
+    return bool(_BUT.search(text)) and not (_states_success(text) or _WILL_TRY.search(text))
 
 
 def merge_facts(known: Facts, new: Facts, text: str) -> Facts:
