@@ -1,4 +1,4 @@
-"""Reading chat conversations, for the desk: `await database.read(chat.conversations, shadow=True)`.
+"""Chat conversations as they are stored.
 
 They are erased on request and when they expire, so copy no text from here into another table or an index, and never
 train on it. The columns of `chat_conversations` are the fields of `ChatConversation`, for a query of your own.
@@ -57,39 +57,6 @@ class ChatMessage:
     created_at: float = 0.0
 
 
-@dataclass(frozen=True)
-class Feedback:
-    conversation: int
-    cause: str
-    verdict: Verdict
-    created_at: float
-
-
-def conversations(
-    db: Database,
-    *,
-    platform: str | None = None,
-    cause: str | None = None,
-    state: State | None = None,
-    shadow: bool | None = None,
-    containing: str = "",
-    since: float = 0,
-    limit: int = -1,
-    offset: int = 0,
-) -> list[ChatConversation]:
-    """The newest first, without direct messages. Each word of `containing` must occur as typed, in any case."""
-    equal = {"platform": platform, "cause": cause, "state": state, "shadow": shadow}
-    tests: list[tuple[str, Any]] = [(f"{name} = ?", value) for name, value in equal.items() if value is not None]
-    has_word = "EXISTS (SELECT 1 FROM chat_messages WHERE conversation = c.id AND instr(lower(text), lower(?)))"
-    tests += [("created_at >= ?", since), *((has_word, word) for word in containing.split()[:20])]
-    where = " AND ".join(test for test, _ in tests)
-    rows = db.query(
-        f"SELECT * FROM chat_conversations c WHERE NOT direct AND {where} ORDER BY id DESC LIMIT ? OFFSET ?",
-        [*(value for _, value in tests), limit, offset],
-    )
-    return [ChatConversation.from_row(row) for row in rows]
-
-
 def conversation(db: Database, conversation_id: int) -> ChatConversation | None:
     rows = list(db.query("SELECT * FROM chat_conversations WHERE id = ?", [conversation_id]))
     return ChatConversation.from_row(rows[0]) if rows else None
@@ -105,8 +72,7 @@ def messages(db: Database, conversation_id: int) -> list[ChatMessage]:
     return [ChatMessage(**_with_flags(row, "addressed")) for row in rows]
 
 
-def feedback(db: Database, conversation_id: int | None = None, since: float = 0) -> list[Feedback]:
-    """Answers that were marked solved or wrong, the oldest first."""
-    one = "" if conversation_id is None else "AND conversation = :id"
-    sql = f"SELECT * FROM chat_feedback WHERE created_at >= :since {one} ORDER BY created_at"
-    return [Feedback(**row) for row in db.query(sql, {"since": since, "id": conversation_id})]
+def rejected(db: Database, conversation_id: int) -> frozenset[str]:
+    """The causes whose answers were marked wrong."""
+    sql = "SELECT cause FROM chat_feedback WHERE conversation = ? AND verdict = 'wrong'"
+    return frozenset(cause for (cause,) in db.execute(sql, [conversation_id]))

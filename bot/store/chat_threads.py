@@ -40,10 +40,8 @@ class Change:
 def load(db: Database, conversation_id: int) -> Record | None:
     if (conversation := chat.conversation(db, conversation_id)) is None:
         return None
-    wrong = frozenset(given.cause for given in chat.feedback(db, conversation_id) if given.verdict == "wrong")
-    return Record(
-        conversation, chat.messages(db, conversation_id), chat_posts.of_conversation(db, conversation_id), wrong
-    )
+    messages, posts = chat.messages(db, conversation_id), chat_posts.of_conversation(db, conversation_id)
+    return Record(conversation, messages, posts, chat.rejected(db, conversation_id))
 
 
 def _in_channel(db: Database, place: Place, ids: str, values: dict[str, object]) -> list[ChatConversation]:

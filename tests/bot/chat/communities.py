@@ -66,8 +66,15 @@ class Community:
         self.chat = Chat(self.database, Reader(self.workers, Pastes(self.pastes.route)), **self.options)
         await self.chat.load_settings()
 
-    async def stored(self, **which):
-        return await self.database.read(chat.conversations, **which)
+    async def stored(self, containing="", **equal):
+        """The conversations outside direct messages, the newest first."""
+        tests = "".join(f" AND {name} = :{name}" for name in equal)
+        sql = (
+            f"SELECT * FROM chat_conversations WHERE NOT direct{tests} AND (:word = '' OR id IN"
+            " (SELECT conversation FROM chat_messages WHERE instr(lower(text), :word))) ORDER BY id DESC"
+        )
+        rows = await self.database.read(lambda db: list(db.query(sql, equal | {"word": containing.lower()})))
+        return [chat.ChatConversation.from_row(row) for row in rows]
 
     async def close(self):
         await self.workers.close()

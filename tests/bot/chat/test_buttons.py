@@ -1,11 +1,12 @@
 from bot import community as own_knowledge
 from bot.script.handout import FILE_NAME, script_source
-from bot.store import chat, chat_erasing
+from bot.store import chat_erasing
 from tests.bot.chat.communities import ARCH, MEMORY
 
 
 async def verdicts(community):
-    return [(given.cause, given.verdict) for given in await community.database.read(chat.feedback)]
+    sql = "SELECT cause, verdict FROM chat_feedback ORDER BY created_at"
+    return await community.database.read(lambda db: db.execute(sql).fetchall())
 
 
 async def test_solved_works_after_a_restart(community):
