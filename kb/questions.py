@@ -1,65 +1,90 @@
-"""Which question best separates the causes that remain."""
+"""Which question best separates the causes that remain, and what the asker can try while it is open."""
 
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, replace
 from math import log2
+from typing import TYPE_CHECKING
 
-from kb.causes import CAUSES, NONE
-from kb.facts import Facts, Trust
+from kb.causes import CAUSES
+from kb.facts import Facts
+from kb.situation import Situation
 from kb.tables import load
+from kb.templates import render
 
-_STILL_IN_THE_RUNNING = 0.05  # else a broad question wins by separating many causes that nobody suspects
-_WORTH_NAMING = 0.12  # of the probability that it is any known cause
+if TYPE_CHECKING:
+    from kb.asker import Asker
+
+_CONSIDERED = 6
+_STILL_IN_THE_RUNNING = 0.08  # else a broad question wins by separating many causes that nobody suspects
+_MOST_NAMED = 3
+_SUSPECTS_LIMIT = 950  # with the question and the offer of the script, a reply stays within its limit
 
 
 @dataclass(frozen=True)
 class Question:
     id: str
-    text: str
+    text: str  # a template, until `best_question` has fitted it to an asker
     separates: list[list[str]]
-    learns: list[str]
-    only_if: dict[str, list[str]] = field(default_factory=dict)
-    unless: dict[str, list[str]] = field(default_factory=dict)
     measurable: bool = False
     effort: float = 1
 
-    def applies(self, facts: Facts) -> bool:
-        known = [(fact := facts.fact(name)) is not None and fact.trust > Trust.CLAIMED for name in self.learns]
-        return (
-            not (known and all(known))
-            and all((facts.get(name) or "") in values for name, values in self.only_if.items())
-            and not any((facts.get(name) or "") in values for name, values in self.unless.items())
-        )
-
-    def information(self, probabilities: Mapping[str, float]) -> float:
-        """The entropy of the answer, in bits: how much it is expected to tell."""
-        remaining = {cause: p for cause, p in probabilities.items() if p >= _STILL_IN_THE_RUNNING}
-        shares = [sum(remaining.get(cause, 0) for cause in group) for group in self.separates]
-        return -sum(share * log2(share) for share in (*shares, 1 - sum(shares)) if share > 0)
+    def worth(self, shares: Mapping[str, float]) -> float:
+        """The entropy of the answer, plus the chance that it confirms a suspect, for its effort."""
+        groups = [sum(shares.get(cause, 0) for cause in group) for group in self.separates]
+        entropy = -sum(share * log2(share) for share in (*groups, 1 - sum(groups)) if share > 0)
+        return (entropy / 2 + sum(groups)) / self.effort
 
     def concerns(self, cause: str) -> bool:
         return any(cause in group for group in self.separates)
 
 
+@dataclass(frozen=True)
+class _Suspect:
+    cause: str
+    share: float  # of the probability of the causes that are possible here
+    step: str
+
+
 QUESTIONS = [Question(**row) for row in load("questions")["questions"]]
 
 
-def best_question(probabilities: Mapping[str, float], facts: Facts, asked: Collection[str] = ()) -> Question | None:
-    """The open question that tells most for its effort; those that bear on the likeliest cause come first."""
-    leader = max((cause for cause in probabilities if cause != NONE), key=probabilities.__getitem__)
-    open_questions = [question for question in QUESTIONS if question.id not in asked and question.applies(facts)]
-    return max(
-        open_questions, key=lambda q: (q.concerns(leader), q.information(probabilities) / q.effort), default=None
-    )
+def _asker(situation: Situation) -> "Asker":
+    from kb.asker import Asker
+
+    return Asker(situation)
 
 
-def suspects(probabilities: Mapping[str, float]) -> str:
-    """What the bot suspects, so that the asker can get on while a question is open. Empty if it has no idea."""
-    trouble = 1 - probabilities[NONE]
+def _suspects(probabilities: Mapping[str, float], asker: "Asker") -> list[_Suspect]:
+    """Likeliest first. A cause whose first step comes out empty cannot be this asker's."""
     ranked = sorted(CAUSES.keys() & probabilities.keys(), key=lambda cause: (-probabilities[cause], cause))
-    likely = [cause for cause in ranked[:2] if probabilities[cause] > _WORTH_NAMING * trouble]
-    return (
-        "\n".join(["Meanwhile, what it may be:", *(f"- {CAUSES[cause].suspicion}" for cause in likely)])
-        if likely
-        else ""
-    )
+    steps = {cause: render(CAUSES[cause].first_step, a=asker) for cause in ranked[:_CONSIDERED]}
+    possible = [cause for cause in ranked if steps.get(cause) != ""]
+    total = sum(probabilities[cause] for cause in possible)
+    return [
+        _Suspect(cause, probabilities[cause] / total, steps[cause])
+        for cause in possible
+        if cause in steps and probabilities[cause] > _STILL_IN_THE_RUNNING * total
+    ]
+
+
+def best_question(
+    probabilities: Mapping[str, float], facts: Facts, asked: Collection[str] = (), text: str = ""
+) -> Question | None:
+    """The open question that tells most for its effort; those that bear on the likeliest cause come first."""
+    asker = _asker(Situation(facts, text))
+    shares = {suspect.cause: suspect.share for suspect in _suspects(probabilities, asker)}
+    leader = next(iter(shares), "")
+    for question in sorted(QUESTIONS, key=lambda q: (q.concerns(leader), q.worth(shares)), reverse=True):
+        if question.id not in asked and (fitted := render(question.text, a=asker)):
+            return replace(question, text=fitted)
+    return None
+
+
+def suspects(probabilities: Mapping[str, float], situation: Situation | None = None) -> str:
+    """What the bot suspects, each with a step that the asker can take at once. Empty if it has no idea."""
+    lines = ["Meanwhile, what it may be:"]
+    for suspect in _suspects(probabilities, _asker(situation or Situation()))[:_MOST_NAMED]:
+        line = f"- {CAUSES[suspect.cause].suspicion} {suspect.step}"
+        if len("\n".join([*lines, line])) <= _SUSPECTS_LIMIT:
+            lines.append(line)
+    return "\n".join(lines) if lines[1:] else ""

@@ -18,8 +18,9 @@ This page is generated from `kb/` with `python -m kb.reference > docs/causes.md`
 _ADDING = """\
 ## Adding a cause
 
-1. Write `kb/causes/ID.md`: a `title`, a `summary`, a `suspicion` (what a question says of it) and typical `signs`
-   in TOML between `+++` lines, then the answer. A sign that software without CUDA prints too goes in `common_signs`.
+1. Write `kb/causes/ID.md`: a `title`, a `summary`, a `suspicion`, a `first_step` and typical `signs` in TOML between
+   `+++` lines, then the answer. A sign that software without CUDA prints too goes in `common_signs`. A question that
+   suspects the cause prints its `suspicion` and its `first_step`, a template that comes out empty to rule it out.
 2. Add real posts with that `cause` to `classifiers/corpus/`, with some near misses that have another.
 3. Run `cuda-triage train --output classifiers/model.npz`, regenerate this page, and run the tests.
    They render the new answer with each fact missing.

@@ -1,4 +1,4 @@
-"""The asker's machine: its GPU, toolkit and driver, and the setting that it runs in."""
+"""The asker's machine: its system, GPU, toolkit and driver."""
 
 from functools import cached_property
 
@@ -22,7 +22,6 @@ class Machine(Post):
         self.arm = facts.get("cpu") == "aarch64"
         self.windows, self.windows_driver = self.os == "windows", facts.windows_driver
         self.sm = facts.sm or None
-        self.no_nvidia = facts.get("nvidia_gpu") == "absent"
         self.toolkit = self._number("toolkit")
         self.driver = self._number("driver")
 
@@ -89,13 +88,3 @@ class Machine(Post):
         """The newest CUDA that their driver knows."""
         row = branch_row(self.driver) if self.driver else None
         return str(row["cuda"]) if row else self._number("driver_cuda")
-
-    # The setting
-
-    @property
-    def no_root(self) -> bool:
-        return self.place in ("cluster", "notebook")
-
-    @property
-    def container(self) -> bool:
-        return self.place in ("container", "kubernetes")

@@ -4,7 +4,7 @@ import re
 from functools import cached_property
 
 from kb import advice
-from kb.asker.machine import Machine
+from kb.asker.setting import Setting
 from kb.bugs import KnownBug, known_bug
 from kb.compatibility import image_fits
 from kb.libraries import Library, library, named_library
@@ -15,6 +15,11 @@ from kb.versions import capability
 
 _PLAIN_FILE = re.compile(r"\w[\w.-]{0,59}", re.ASCII)
 _SOURCE_BUILDS = ("nvcc", "make", "cmake", "visual-studio", "cargo")
+_BUILD_FAILURES = (
+    *("cmake error", "make: ***", "]: ***", "nvcc fatal", "build stopped", "error msb", "error lnk", "ld returned"),
+    *("custom build command", "failed building wheel", "build fail", "fails to compile", "fail to compile"),
+    *("won't compile", "doesn't compile", "failed with exit status"),
+)
 _REGRESSION = re.compile(
     r"(?<!linear )(?<!logistic )regression|bisect|first bad commit\W+[0-9a-f]{7}|ci fail|\b[io]n ci\b"
     r"|ci job|flaky|jenkins|going back (?:to (?:v|build )?\d|\w+ commits)|no trouble on version"
@@ -40,7 +45,7 @@ _ADD_ONS = {
 }
 
 
-class Program(Machine):
+class Program(Setting):
     def __init__(self, situation: Situation) -> None:
         super().__init__(situation)
         facts = situation.facts
@@ -77,6 +82,11 @@ class Program(Machine):
     def compiles(self) -> bool:
         """Whether they run the CUDA compiler themselves, so that flags are of use to them."""
         return self.build in _SOURCE_BUILDS
+
+    @cached_property
+    def building(self) -> bool:
+        """Whether it is the build that fails, so that nothing has run on the GPU yet."""
+        return self.says(*_BUILD_FAILURES)
 
     @property
     def app(self) -> str:

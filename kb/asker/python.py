@@ -11,6 +11,11 @@ from kb.versions import version
 _TORCH_SIGNS = ("pytorch", "torch.", "/torch/", "\\torch\\", "torch ", "too old (found version")
 _TORCH_PROGRAMS = ("unsloth", "comfyui", "ultralytics", "stable diffusion", "stable-diffusion", "diffusers")
 _OLD_TORCH_SIGNS = ("current pytorch install", "/thc/", "unknown cuda arch", "invalid value for --gpu-architecture")
+_LEARNING_FRAMEWORKS = ("pytorch", "tensorflow", "onnxruntime", "paddle", "mxnet", "llama.cpp", "vllm")
+_LEARNING_WORDS = (
+    *("train", "epoch", "inference", "batch size", "batch_size", "checkpoint", "llm", "neural", "lora", "fine-tun"),
+    *("finetun", "diffusion", "whisper", "yolo", "caffe", "keras", "transformer", "tried to allocate", "模型", "训练"),
+)
 _OTHER_TORCHES = ("luajit", "cutorch", "mxnet")
 
 
@@ -34,6 +39,11 @@ class PythonSetup(Program):
     def runs_on_torch(self) -> bool:
         """Also where the post names only a program that is built on PyTorch."""
         return self.torch or (self.framework is None and not self.compiles and self.says(*_TORCH_PROGRAMS))
+
+    @cached_property
+    def machine_learning(self) -> bool:
+        """Whether words such as model, batch and precision mean anything for this job."""
+        return self.framework in _LEARNING_FRAMEWORKS or self.runs_on_torch or self.says(*_LEARNING_WORDS)
 
     @property
     def torch_works(self) -> bool:

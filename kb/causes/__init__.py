@@ -12,7 +12,8 @@ class Cause:
     id: str
     title: str
     summary: str
-    suspicion: str  # the cause and its cure in two sentences, for when it is only one of the suspects
+    suspicion: str  # the cause in a sentence, for when it is only one of the suspects
+    first_step: str  # a template for what to try then; it comes out empty where the cause is impossible
     # Phrases that tools typically print, " ... " standing for a gap. The model learns how far to trust each.
     signs: tuple[str, ...]
     common_signs: tuple[str, ...]  # those that software without CUDA prints too
@@ -23,7 +24,8 @@ def _read(cause_id: str, source: str) -> Cause:
     _, header, template = source.split("+++\n", 2)
     fields = tomllib.loads(header)
     signs = tuple(fields["signs"]), tuple(fields.get("common_signs", ()))
-    return Cause(cause_id, fields["title"], fields["summary"], fields["suspicion"], *signs, template)
+    suspect = fields["suspicion"], fields["first_step"]
+    return Cause(cause_id, fields["title"], fields["summary"], *suspect, *signs, template)
 
 
 CAUSES = {

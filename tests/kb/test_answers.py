@@ -6,10 +6,11 @@ from importlib.resources import files
 
 import pytest
 
-from kb.answers import LENGTH_LIMIT, reflow, render_answer
+from kb.answers import LENGTH_LIMIT, render_answer
 from kb.causes import CAUSES
 from kb.facts import NAMES, Facts
 from kb.situation import Situation
+from kb.templates import reflow
 
 VALUES = {
     "gpu": ["RTX 5090", "GTX 1060", "GTX 570", "Tesla K80", "H100", "GT 730", "Jetson Orin Nano", "VR200", "RTX 9090"],

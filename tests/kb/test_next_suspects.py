@@ -30,8 +30,8 @@ def test_a_machine_without_an_nvidia_gpu_is_told_to_install_nothing(cause, facts
 
 def test_an_unseen_gpu_is_looked_for_before_a_driver_is_installed() -> None:
     reply = advice("stale-driver", ERROR_35)
-    assert reply.index("lists a GPU") < reply.index("install nothing") < reply.index("newest driver")
-    assert "lists a GPU" not in advice("stale-driver", ERROR_35, gpu="RTX 3060")
+    assert reply.index("has an NVIDIA GPU") < reply.index("install nothing") < reply.index("newest driver")
+    assert "has an NVIDIA GPU" not in advice("stale-driver", ERROR_35, gpu="RTX 3060")
 
 
 @pytest.mark.parametrize(
@@ -80,7 +80,7 @@ CASES = {
     "no-device": [
         ("RmInitAdapter: Cannot initialize GSP firmware", {}, "NVreg_EnableGpuFirmware=0", "newest driver"),
         ("no CUDA-capable device", {"gpu": "Jetson Nano"}, "JetPack", "newest driver"),
-        ("couldn't communicate with the driver", {}, "seating", "newest driver"),
+        ("couldn't communicate with the driver", {"gpu": "RTX 3060"}, "seating", "newest driver"),
     ],
     "driver-library-mismatch": [
         ("forward compatibility was attempted on non supported HW", {}, "cuda-compat", "initramfs"),

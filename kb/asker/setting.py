@@ -1,0 +1,89 @@
+"""Where the program runs, which decides whether a driver is of any use there, and whose it is to change."""
+
+import re
+from functools import cached_property
+
+from kb.asker.machine import Machine
+
+# Only a machine that has an NVIDIA driver prints these.
+_DRIVER_SPEAKS = (
+    *("unsupported toolchain", "unsupported_ptx", "unsupportedptx", "invalid_ptx", "too old (found version"),
+    *("nvenc api", "driver for nvenc", "condition: cuda>=", "library version mismatch", "forward compatibility"),
+    *("nvrm", "no kernel image", "geforce", "quadro"),
+)
+_OTHER_HARDWARE = re.compile(
+    r"\b(?:radeon|rx ?\d{3,4}|zluda|amdgpu|gfx\d{3}|(?:amd|ati) (?:gpu|card|graphics|video)|rocm[ -]?\d"
+    r"|intel\W(?:\w+\W){0,2}(?:u?hd|iris|arc|graphics|i?gpu)|integrated (?:graphics|gpu)|apple silicon|macbook"
+    r"|virtualbox|raspberry|cpu.only (?:machine|server|laptop|host|instance|system|pc)"
+    r"|(?:without|with no|n't have|not have) (?:an? |any )?(?:nvidia )?gpus?(?! (?:supp|acc|mem)))\b"
+)
+_SAYS_NVIDIA = re.compile(r"(?<!you )(?:\bmy|\bhave an?|\bwith an?|\band an?) (?:nvidia|rtx|gtx)\b")
+_KEEPERS = {
+    "appliance": ("truenas", "unraid", "synology", "qnap"),
+    "vgpu": ("vgpu", "grid driver"),
+    "ci": ("/home/runner/", "hostedtoolcache", "github action", "gitlab-runner", "gitlab ci", "ci runner", "travis"),
+    "provider": (
+        *("runpod", "vast.ai", "autodl", "hf space", "huggingface space", "hugging face space", "zerogpu"),
+        *("streamlit cloud", "heroku", "aws lambda", "cloud run", "serverless", "codespace", "aistudio", "ai studio"),
+    ),
+}
+
+
+class Setting(Machine):
+    @cached_property
+    def has_card(self) -> bool:
+        """Whether anything shows that there is an NVIDIA GPU. An error that asks for one does not."""
+        if self._facts.get("nvidia_gpu") == "absent":
+            return False
+        return bool(self.sm or self._facts.get("gpu") or self.branch or self.jetson or self.says(*_DRIVER_SPEAKS))
+
+    @cached_property
+    def no_nvidia(self) -> bool:
+        """They say that they have no NVIDIA GPU, or name other hardware and nothing of NVIDIA's."""
+        if self.says_no_nvidia:
+            return True
+        return not self.has_card and bool(_OTHER_HARDWARE.search(self._text)) and not _SAYS_NVIDIA.search(self._text)
+
+    @property
+    def says_no_nvidia(self) -> bool:
+        return self._facts.get("nvidia_gpu") == "absent"
+
+    @cached_property
+    def smi_fails(self) -> bool:
+        """They have run nvidia-smi, and have said how it fails."""
+        return self.matches(r"nvidia-smi\W[^\n.]{0,20}(?:has failed|fails|no devices?\b)|no devices were found")
+
+    @cached_property
+    def keeper(self) -> str | None:
+        """What supplies the driver, if the asker does not: a "cluster", a "notebook", or a key of `_KEEPERS`."""
+        if self.place in ("cluster", "notebook"):
+            return self.place
+        return next((keeper for keeper, signs in _KEEPERS.items() if self.says(*signs)), None)
+
+    @property
+    def no_root(self) -> bool:
+        return self.keeper in ("cluster", "notebook", "provider")
+
+    @property
+    def container(self) -> bool:
+        return self.place in ("container", "kubernetes")
+
+    @cached_property
+    def image_build(self) -> bool:
+        return self.matches(
+            r"(?:while|during) (?:the |an? )?(?:docker |image )build|buildkit|failed to solve|executor failed running"
+            r"|returned a non-zero code|\n#\d+ \d+\.\d+ "
+        )
+
+    @property
+    def gpu_flag(self) -> str:
+        """What gives their kind of container a GPU."""
+        if self.says("singularity", "apptainer"):
+            return "`--nv`"
+        if self.place == "kubernetes":
+            return "a limit of `nvidia.com/gpu: 1`"
+        if self.says("podman"):
+            return "`--device nvidia.com/gpu=all`"
+        if self.jetson:
+            return "`--runtime nvidia`"
+        return "`--gpus all` (in Compose, a GPU reservation)" if self.says("compose") else "`--gpus all`"
