@@ -32,6 +32,11 @@ _UNSOLVED = re.compile(
 )
 _BUT = re.compile(r"(?i)\bbut\b")
 _WILL_TRY = re.compile(r"(?i)(?:'ll|\b(?:ill|will|going to|gonna|let me))(?: \w+)? (?:try|test|check|give|do|look)\b")
+_ACKNOWLEDGING = re.compile(
+    r"(?i)(?:\W|\b(?:ok|okay|sure|thanks?|you|thx|ty|(?:one|just a|give me a) (?:sec|second|moment|min|minute)|"
+    r"hang on|brb|on it|got it)\b)+"
+)
+_A_FEW_WORDS = 80
 _CORRECTING = re.compile(
     r"(?i)\b(?:now|actually|sorry|i meant|correction|updated|upgraded|downgraded|switched|installed|rebuilt)\b"
 )
@@ -66,6 +71,11 @@ def says_unsolved(text: str) -> bool:
     if _UNSOLVED.search(text):
         return True
     return bool(_BUT.search(text)) and not (_states_success(text) or _WILL_TRY.search(text))
+
+
+def only_acknowledges(text: str) -> bool:
+    """Thanks, or a promise to look: the real answer is still to come."""
+    return len(text) < _A_FEW_WORDS and bool(_ACKNOWLEDGING.fullmatch(text) or _WILL_TRY.search(text))
 
 
 def merge_facts(known: Facts, new: Facts, text: str) -> Facts:

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 from bot.diagnosis import Diagnosis
-from bot.follow_ups import after_trying, for_a_new_failure, merge_facts, says_solved, says_unsolved
+from bot.follow_ups import after_trying, for_a_new_failure, merge_facts, only_acknowledges, says_solved, says_unsolved
 from bot.local_model import active_model
 from bot.script.command_output import without_absent_nvcc
 from bot.script.measured_facts import corrections, supersede
@@ -173,9 +173,10 @@ class Conversation:
         """With the same failure: a message may add to it, say that the fix did not help, or be mere talk."""
         if self._solved and not (reports_a_failure or says_unsolved(text)):
             return self._silence()
-        if standing.action == "ask" or self.facts.values() != before.values() or reports_a_failure:
+        may_be_an_answer = standing.action == "ask" and not only_acknowledges(text)
+        if may_be_an_answer or self.facts.values() != before.values() or reports_a_failure:
             return self._consider(text)
-        return self._next_step(standing) if says_unsolved(text) else self._silence()
+        return self._next_step(standing) if standing.action == "answer" and says_unsolved(text) else self._silence()
 
     def _next_step(self, answer: Diagnosis) -> Diagnosis:
         """The answer did not help: what comes after its first step, or else a question."""

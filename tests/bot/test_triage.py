@@ -50,6 +50,12 @@ def test_the_answer_to_a_question_settles_it():
     assert conversation.add("torch 2.6.0+cpu []").cause == "cpu-only-build"
 
 
+@pytest.mark.parametrize("text", ["ok, I'll check tonight", "Thank you!", "one sec", "still at work, will look later"])
+def test_a_question_that_is_only_acknowledged_stays_open(text):
+    assert diagnose([VAGUE, text]).action == "silent"
+    assert diagnose([VAGUE, text, "thanks, torch 2.6.0+cpu"]).cause == "cpu-only-build"
+
+
 def test_at_most_two_questions_and_never_the_same_twice():
     conversation = Conversation()
     replies = [conversation.add(text) for text in (VAGUE, "no idea", "not sure how", "still nothing", "hello?")]
