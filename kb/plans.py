@@ -17,6 +17,7 @@ _START_ERRORS = ("version is insufficient", "insufficientdriver", "on your syste
 _BUILD_VERSION = re.compile(
     r"cu\d\d|cuda1\dx|cudatoolkit|cuda[:/]\d|buil[dt] (?:with|for|pytorch)|compiled (?:with|for)"
 )
+_GCC_REFUSALS = ("unsupported gnu", "later than", "and up are not", "maximum required version", "_float32")
 _LAST_KEPLER_CUDA = "11.4"  # that of branch 470
 _PREBUILT_PROGRAMS = ("triton", "prebuilt", "pre-built", "precompiled", "binary", "binaries", "downloaded", "miner")
 
@@ -154,6 +155,8 @@ def refusal(a: Asker) -> str:
     if target is None or advice.support(target) is None:
         return "unclear"
     standing = advice.standing(target, a.toolkit)
+    if a.toolkit and advice.is_newer(TOOLKITS[0]["version"], a.toolkit):
+        return "too-new"
     # With the toolkit unknown, an old target that is not their GPU's own is a leftover in the build files.
     if target == 21 and a.says("compute_21"):
         return "unclear"  # sm_21 has no virtual architecture of its own
@@ -175,6 +178,14 @@ def gcc_limit(a: Asker) -> str | None:
     if limit is None:
         return "12" if a.says("_float32", "_float64") else None
     return str(limit) if version(limit)[0] < 5 else str(version(limit)[0])
+
+
+def gcc_is_admitted(a: Asker) -> bool:
+    """Whether the gcc that they name is one that their toolkit takes, and no error says otherwise."""
+    named, limit = re.match(r"gcc ([\d.]+)", a.name("host_compiler")), gcc_limit(a)
+    if not named or not limit or not a.toolkit_row or a.says(*_GCC_REFUSALS):
+        return False
+    return version(named[1])[: len(version(limit))] <= version(limit)
 
 
 def msvc_too_old(a: Asker) -> bool:

@@ -14,7 +14,8 @@ _DRIVER_SPEAKS = (
 _OTHER_HARDWARE = re.compile(
     r"\b(?:radeon|rx ?\d{3,4}|zluda|amdgpu|gfx\d{3}|(?:amd|ati) (?:gpu|card|graphics|video)|rocm[ -]?\d"
     r"|intel\W(?:\w+\W){0,2}(?:u?hd|iris|arc|graphics|i?gpu)|integrated (?:graphics|gpu)|apple silicon|macbook"
-    r"|virtualbox|raspberry|cpu.only (?:machine|server|laptop|host|instance|system|pc)"
+    r"|virtualbox|raspberry|(?<!running on a )cpu.only (?:machine|server|laptop|host|instance|system|pc|use)"
+    r"|i'?m on amd|no (?:dedicated|discrete) gpu|have no cuda device"
     r"|(?:without|with no|n't have|not have) (?:an? |any )?(?:nvidia )?gpus?(?! (?:supp|acc|mem)))\b"
 )
 _SAYS_NVIDIA = re.compile(r"(?<!you )(?:\bmy|\bhave an?|\bwith an?|\band an?) (?:nvidia|rtx|gtx)\b")
@@ -69,10 +70,14 @@ class Setting(Machine):
         return self.place in ("container", "kubernetes")
 
     @cached_property
+    def virtual_machine(self) -> bool:
+        return self.matches(r"pass(?:ed)?.?thr(?:ough|u)|vfio|vmware|esxi|\bkvm\b|hypervisor|\bqemu\b")
+
+    @cached_property
     def image_build(self) -> bool:
         return self.matches(
-            r"(?:while|during) (?:the |an? )?(?:docker |image )build|buildkit|failed to solve|executor failed running"
-            r"|returned a non-zero code|\n#\d+ \d+\.\d+ "
+            r"(?:while|during) (?:the |an? )?(?:docker |image )build|failed to solve|executor failed running"
+            r"|returned a non-zero code|\n *#\d+ \d+\.\d+ "
         )
 
     @property
