@@ -16,12 +16,12 @@ class Sign(NamedTuple):
     common: bool  # software without CUDA prints it too
 
 
-_NOT_KEPT = bytes(set(range(256)) - set((string.ascii_lowercase + string.digits + "\n").encode()))
-_LONGEST_GAP = 120
+_NOT_KEPT = bytes(set(range(256)) - set((string.ascii_lowercase + string.digits + "+\n").encode()))
+_GAP = ".{0,120}?"
 
 
 def squash(lower: str) -> str:
-    """Only letters, digits and line breaks, so that spacing, quotes and wrapping cannot hide a phrase."""
+    """Only letters, digits, plus signs and line breaks, so that spacing, quotes and wrapping cannot hide a phrase."""
     return lower.encode("ascii", "ignore").translate(None, _NOT_KEPT).decode()
 
 
@@ -31,7 +31,7 @@ SIGNS = [
     for phrase in (*cause.signs, *cause.common_signs)
 ]
 _PARTS = {sign: [squash(part.lower()) for part in sign.phrase.split(" ... ")] for sign in SIGNS}
-_GAPPED = {sign: re.compile(f".{{0,{_LONGEST_GAP}}}?".join(parts)) for sign, parts in _PARTS.items() if len(parts) > 1}
+_GAPPED = {sign: re.compile(_GAP.join(map(re.escape, parts))) for sign, parts in _PARTS.items() if len(parts) > 1}
 _FINDER = Phrases((max(parts, key=len), sign) for sign, parts in _PARTS.items())
 
 _TEXT_BY_NAME = {row[api].lower(): row["text"].lower() for row in ERRORS for api in ("runtime", "driver") if api in row}
