@@ -10,6 +10,7 @@ from kb.versions import version
 
 _TORCH_REFUSALS = ("current pytorch install", "version of pytorch", "pytorch no longer", "supported by this library")
 _EXTENSIONS = ("detectron2", "mmcv", "torch_scatter", "torch_sparse", "pytorch3d", "tinycudann", "rasteriz", "pointnet")
+_EXTENSION_KERNELS = ("_cuda: no kernel", "cuda kernel failed :", "_kernel_wrapper", "_kernel.cu:")
 _PREBUILT = ("torchsharp", "libtorch", "tensorrt", "whisper", "ctranslate2", "unsupported sm")
 _PTX_ERRORS = ("unsupported toolchain", "unsupported_ptx", "unsupportedptx", "error 222", "unsupported .version")
 _START_ERRORS = ("version is insufficient", "insufficientdriver", "on your system is too old")
@@ -24,12 +25,16 @@ _PREBUILT_PROGRAMS = ("triton", "prebuilt", "pre-built", "precompiled", "binary"
 
 def arch_culprit(a: Asker) -> str:
     """What lacks code for the GPU: the PyTorch "wheel", an "extension", a "prebuilt" package, or their "build"."""
+    if a.says("[pyi-", "failed to execute script") and not a.says("cublas_status_not_supported"):
+        return "prebuilt"  # a frozen program, which pip cannot reach
     if a.says(*_TORCH_REFUSALS):
         return "wheel"
     if a.says("whisper", "ctranslate2", "transcri") and a.matches("cublas.status.not.supported"):
         return "prebuilt"
     if a.error_says("opencv"):
         return "prebuilt" if a.app else "build"
+    if not a.compiles and not a.app and a.error_says(*_EXTENSION_KERNELS):
+        return "extension"
     add_on_blamed = a.add_on and (a.error_says(a.add_on, a.add_on.replace("-", "_")) or not a.torch)
     if a.build == "torch-extension" or ((a.torch_fits or add_on_blamed) and not a.compiles):
         return "extension"
@@ -186,6 +191,10 @@ def gcc_is_admitted(a: Asker) -> bool:
     if not named or not limit or not a.toolkit_row or a.says(*_GCC_REFUSALS):
         return False
     return version(named[1])[: len(version(limit))] <= version(limit)
+
+
+def cudnn_api_changed(a: Asker) -> bool:
+    return a.matches(r"arguments (?:to|in) function[^\n]{0,40}cudnn|cudnn\w+\W{1,3}(?:was not declared|is undefined)")
 
 
 def msvc_too_old(a: Asker) -> bool:

@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 _CONSIDERED = 6
 _STILL_IN_THE_RUNNING = 0.08  # else a broad question wins by separating many causes that nobody suspects
 _MOST_NAMED = 3
+# A vague post reads the same for either of a pair, so the second is named if there is room.
+_LOOK_ALIKES = {"cpu-only-build": "missing-library", "missing-library": "cpu-only-build"}
 _SUSPECTS_LIMIT = 950  # with the question and the offer of the script, a reply stays within its limit
 
 
@@ -80,11 +82,22 @@ def best_question(
     return None
 
 
+def _steps(probabilities: Mapping[str, float], asker: "Asker") -> dict[str, str]:
+    if asker.no_nvidia and not asker.building:
+        return {"no-device": render(CAUSES["no-device"].first_step, a=asker)}
+    steps = {suspect.cause: suspect.step for suspect in _suspects(probabilities, asker)}
+    twin = _LOOK_ALIKES.get(next(iter(steps), ""))
+    # PyTorch brings its own libraries.
+    if twin and twin not in steps and asker.gpu_unused and not (twin == "missing-library" and asker.torch):
+        steps[twin] = render(CAUSES[twin].first_step, a=asker)
+    return steps
+
+
 def suspects(probabilities: Mapping[str, float], situation: Situation | None = None) -> str:
     """What the bot suspects, each with a step that the asker can take at once. Empty if it has no idea."""
     lines = ["Meanwhile, what it may be:"]
-    for suspect in _suspects(probabilities, _asker(situation or Situation()))[:_MOST_NAMED]:
-        line = f"- {CAUSES[suspect.cause].suspicion} {suspect.step}"
-        if len("\n".join([*lines, line])) <= _SUSPECTS_LIMIT:
+    for cause, step in _steps(probabilities, _asker(situation or Situation())).items():
+        line = f"- {CAUSES[cause].suspicion} {step}"
+        if len(lines) <= _MOST_NAMED and len("\n".join([*lines, line])) <= _SUSPECTS_LIMIT:
             lines.append(line)
     return "\n".join(lines) if lines[1:] else ""

@@ -18,7 +18,7 @@ _SOURCE_BUILDS = ("nvcc", "make", "cmake", "visual-studio", "cargo")
 _BUILD_FAILURES = (
     *("cmake error", "make: ***", "]: ***", "nvcc fatal", "build stopped", "error msb", "error lnk", "ld returned"),
     *("custom build command", "failed building wheel", "build fail", "fails to compile", "fail to compile"),
-    *("won't compile", "doesn't compile", "failed with exit status"),
+    *("won't compile", "doesn't compile", "failed with exit status", "compilation terminated", "arguments to function"),
 )
 _REGRESSION = re.compile(
     r"(?<!linear )(?<!logistic )regression|bisect|first bad commit\W+[0-9a-f]{7}|ci fail|\b[io]n ci\b"
@@ -87,6 +87,11 @@ class Program(Setting):
     def building(self) -> bool:
         """Whether it is the build that fails, so that nothing has run on the GPU yet."""
         return self.says(*_BUILD_FAILURES)
+
+    @cached_property
+    def gpu_unused(self) -> bool:
+        """Whether the complaint is that it runs, but not on the GPU."""
+        return not self.building and self.matches(r"\bcpu\b|slow|unused|(?:n'?t|not) (?:\w+ ){0,2}(?:gpu|card|util)")
 
     @property
     def app(self) -> str:

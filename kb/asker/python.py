@@ -16,7 +16,7 @@ _LEARNING_WORDS = (
     *("train", "epoch", "inference", "batch size", "batch_size", "checkpoint", "llm", "neural", "lora", "fine-tun"),
     *("finetun", "diffusion", "whisper", "yolo", "caffe", "keras", "transformer", "tried to allocate", "模型", "训练"),
 )
-_OTHER_TORCHES = ("luajit", "cutorch", "mxnet")
+_OTHER_TORCHES = ("luajit", "/lua/", "cutorch", "mxnet")
 
 
 class PythonSetup(Program):
@@ -49,7 +49,7 @@ class PythonSetup(Program):
     def torch_works(self) -> bool:
         """They say that PyTorch reaches the GPU, so replacing it would mend nothing."""
         works = self.matches(
-            r"is_available\(\)\W{0,3}(?:is|says|gives|returns|prints) true|torch (?:sees|finds|detects) (?:it|the|my)"
+            r"is_available\W{0,4}(?:is|says|gives|returns|prints) `?true|torch (?:sees|finds|detects) (?:it|the|my)"
         )
         return works and not self.says("false", "torch not compiled")
 
@@ -68,6 +68,8 @@ class PythonSetup(Program):
         if self.jetson:
             return None
         torch, python = self._facts.get("torch"), self._number("python_version")
+        if torch and torch.startswith("0."):
+            torch = "1.0"  # the table's nearest release
         driver = None if any_driver else self.branch
         if self.arm and self.sm in (80, 90) and driver and not driver_starts(driver, "13.0"):
             cuda, at_least = cuda or "12.6", "12.6"

@@ -9,16 +9,17 @@ from kb.asker.machine import Machine
 _DRIVER_SPEAKS = (
     *("unsupported toolchain", "unsupported_ptx", "unsupportedptx", "invalid_ptx", "too old (found version"),
     *("nvenc api", "driver for nvenc", "condition: cuda>=", "library version mismatch", "forward compatibility"),
-    *("nvrm", "no kernel image", "geforce", "quadro"),
+    *("nvrm", "no kernel image", "kernel image is invalid", "geforce", "quadro"),
 )
 _OTHER_HARDWARE = re.compile(
     r"\b(?:radeon|rx ?\d{3,4}|zluda|amdgpu|gfx\d{3}|(?:amd|ati) (?:gpu|card|graphics|video)|rocm[ -]?\d"
-    r"|intel\W(?:\w+\W){0,2}(?:u?hd|iris|arc|graphics|i?gpu)|integrated (?:graphics|gpu)|apple silicon|macbook"
+    r"|intel\W{1,2}(?:\w+\W{1,2}){0,2}(?:u?hd|iris|arc|xe|graphics|i?gpu)"
+    r"|integrated (?:graphics|gpu)|apple silicon|macbook\w*"
     r"|virtualbox|raspberry|(?<!running on a )cpu.only (?:machine|server|laptop|host|instance|system|pc|use)"
     r"|i'?m on amd|no (?:dedicated|discrete) gpu|have no cuda device"
-    r"|(?:without|with no|n't have|not have) (?:an? |any )?(?:nvidia )?gpus?(?! (?:supp|acc|mem)))\b"
+    r"|(?:(?:without|n't have|not have) (?:an?|any)|with no) (?:nvidia )?gpus?(?! (?:supp|acc|mem)))\b"
 )
-_SAYS_NVIDIA = re.compile(r"(?<!you )(?:\bmy|\bhave an?|\bwith an?|\band an?) (?:nvidia|rtx|gtx)\b")
+_SAYS_NVIDIA = re.compile(r"(?<!you )(?:\bmy|\bhave an?|\bwith an?|\band an?|instead of(?: the)?) (?:nvidia|rtx|gtx)\b")
 _KEEPERS = {
     "appliance": ("truenas", "unraid", "synology", "qnap"),
     "vgpu": ("vgpu", "grid driver"),
@@ -68,6 +69,10 @@ class Setting(Machine):
     @property
     def container(self) -> bool:
         return self.place in ("container", "kubernetes")
+
+    @property
+    def nix(self) -> bool:
+        return self.distro == "nixos" or self.says("/nix/store", "nixpkgs", " nix ")
 
     @cached_property
     def virtual_machine(self) -> bool:

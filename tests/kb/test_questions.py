@@ -1,0 +1,96 @@
+"""A question asks for what decides and is not yet known, and each suspect beside it has a step."""
+
+import random
+import re
+
+import pytest
+
+from kb.asker import Asker
+from kb.causes import CAUSES, NONE
+from kb.facts import NAMES, Facts
+from kb.questions import QUESTIONS, best_question, suspects
+from kb.situation import Situation
+from kb.templates import render
+from tests.kb.situations import HOSTILE, VALUES, assert_well_formed, phrases
+
+ROOM_FOR_THE_SCRIPT = 260
+
+
+def odds(*causes):
+    """The first cause leads, and each is half as likely as the one before."""
+    return {NONE: 0.2} | {cause: 0.4 / 2**rank for rank, cause in enumerate(causes)}
+
+
+@pytest.mark.parametrize(
+    ("causes", "text", "facts", "right", "wrong"),
+    [
+        (["missing-library", "cpu-only-build"], "", {"app": "Ollama", "os": "windows"}, "server.log", "journalctl"),
+        (["cpu-only-build"], "", {"framework": "onnxruntime"}, "get_available_providers", "torch"),
+        (["stale-driver", "cpu-only-build"], "", {"framework": "pytorch"}, "torch.__version__", "the log"),
+        (["missing-library"], "", {"os": "windows"}, "where.exe", "ldconfig"),
+        (["no-device"], "nvidia-smi says No devices were found", {"os": "linux"}, "dmesg", "`nvidia-smi`"),
+        (["container-gpu"], "", {"place": "kubernetes"}, "kubectl", "compose"),
+        (["out-of-memory"], "", {}, "How full", "the log"),
+        (["launch-config"], "", {}, "size", "display"),
+        (["host-compiler"], "", {"toolkit": "11.8", "host_compiler": "gcc 12"}, "first error", "--version"),
+        (["32-bit-build", "stale-driver"], "", {"app": "Ollama", "os": "windows"}, "Ollama", "Win32"),
+        (["32-bit-build"], "pip install fails", {"os": "windows"}, "Python 32-bit", "Visual Studio"),
+        (["arch-mismatch"], "", {"gpu": "RTX 5090", "driver": "580.95"}, "Which build", "nvidia-smi"),
+    ],
+)
+def test_the_question_fits_the_post(causes, text, facts, right, wrong) -> None:
+    question = best_question(odds(*causes), Facts.of(**facts), text=text)
+    assert right in question.text
+    assert wrong not in question.text
+
+
+def test_no_question_is_asked_twice() -> None:
+    asked = []
+    while question := best_question(odds("no-device"), Facts(), asked):
+        asked.append(question.id)
+    assert 2 < len(asked) == len(set(asked))
+
+
+@pytest.mark.parametrize(
+    ("causes", "text", "facts", "right", "wrong"),
+    [
+        (["arch-mismatch"], "", {"gpu": "RTX 5090", "framework": "pytorch"}, "`cu128`", "cu126"),
+        (["arch-mismatch"], "", {"gpu": "GTX 760"}, "older release", "newest"),
+        (["cpu-only-build"], "", {"framework": "tensorflow", "os": "windows"}, "2.10", "and-cuda"),
+        (["cpu-only-build"], "it only uses my CPU", {}, "off the path", "driver is older"),
+        (["cpu-only-build"], "it only uses my CPU", {"framework": "pytorch"}, "pytorch.org", "off the path"),
+        (["32-bit-build", "no-device"], "", {"os": "linux"}, "No GPU", "32-bit"),
+        (["out-of-memory", "host-compiler"], "make: *** Error 1", {}, "g++", "out of memory"),
+        (["out-of-memory"], "my fluid solver stops", {}, "data per step", "checkpointing"),
+        (["cpu-only-build", "stale-driver"], "", {"nvidia_gpu": "absent"}, "install nothing", "pytorch.org"),
+    ],
+)
+def test_the_suspects_fit_the_post(causes, text, facts, right, wrong) -> None:
+    lines = suspects(odds(*causes), Situation(Facts.of(**facts), text))
+    assert right in lines
+    assert wrong not in lines
+
+
+def test_with_no_idea_nothing_is_suspected() -> None:
+    assert suspects(dict.fromkeys(CAUSES, 0.01) | {NONE: 0.81}) == ""
+
+
+@pytest.mark.parametrize("cause_id", CAUSES)
+def test_a_question_and_its_suspects_read_well_in_random_situations(cause_id) -> None:
+    chance, candidates = random.Random(cause_id), phrases(cause_id)
+    for _ in range(150):
+        facts = Facts.of(**{name: chance.choice(values) for name, values in VALUES.items() if chance.random() < 0.3})
+        text, causes = chance.choice(candidates), odds(cause_id, *chance.sample(sorted(CAUSES.keys() - {cause_id}), 3))
+        question = best_question(causes, facts, text=text)
+        reply = f"{question.text}\n{suspects(causes, Situation(facts, text))}".strip()
+        assert_well_formed(reply + "." * ROOM_FOR_THE_SCRIPT)
+
+
+def test_users_text_stays_text() -> None:
+    chance = random.Random(0)
+    for _ in range(30):
+        facts = Facts.of(**{name: chance.choice([HOSTILE, *VALUES.get(name, [])[:1]]) for name in NAMES})
+        asker = Asker(Situation(facts, HOSTILE))
+        for source in [*(each.text for each in QUESTIONS), *(each.first_step for each in CAUSES.values())]:
+            words = re.sub(r"(?s)```.*?```|`[^`\n]*`", "", render(source, a=asker))
+            assert not re.search(r"@everyone|<[@!#]|reboot\);", words), words
