@@ -13,10 +13,11 @@ _WINDOWS_STOPGAP = 445  # nearly every driver that shows CUDA 11.0 is of branch 
 NEWEST_TOOLKIT: str = TOOLKITS[-1]["version"]
 
 
-def toolkit_rows(toolkit: str | None) -> list[Row]:
+@lru_cache(maxsize=128)
+def toolkit_rows(toolkit: str | None) -> tuple[Row, ...]:
     """The releases that a version can mean: one for 12.9.1, all of the major for 12, none past the table."""
     wanted = version(toolkit or "")[:2]
-    return [row for number, row in _RELEASES if wanted and number[: len(wanted)] == wanted]
+    return tuple(row for number, row in _RELEASES if wanted and number[: len(wanted)] == wanted)
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,7 @@ def support(sm: int | None) -> Support | None:
     return Support(toolkits[0], last, lifetime.get("first_branch"), lifetime.get("last_branch"))
 
 
+@lru_cache(maxsize=1024)
 def standing(sm: int | None, toolkit: str | None) -> str:
     """How a toolkit relates to a target: it "knows", "predates" or has "dropped" it, or that is "unknown"."""
     served, rows = support(sm), toolkit_rows(toolkit)
@@ -73,6 +75,7 @@ def toolkit_for_driver(sm: int | None, driver: str | None) -> str | None:
     return fitting[-1] if fitting else None
 
 
+@lru_cache(maxsize=128)
 def branch_for(cuda: str) -> str | None:
     """The first driver branch whose nvidia-smi header shows this CUDA version."""
     branches = (row["branch"] for row in BRANCHES if version(row["cuda"]) == version(cuda)[:2])
@@ -138,6 +141,7 @@ def toolkit_for_compiler(compiler: str | None, sm: int | None) -> str | None:
     return next((row["version"] for row in TOOLKITS if admits(row) and (sm is None or sm in row["sm"])), None)
 
 
+@lru_cache(maxsize=1024)
 def is_newer(one: str, other: str) -> bool:
     """Compares releases, so 12.9.1 is not newer than 12.9."""
     return version(one)[:2] > version(other)[:2]

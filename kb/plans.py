@@ -136,7 +136,7 @@ def driver_plan(a: Asker) -> DriverPlan:
     if not a.sm and not nvenc and a.says("kepler") and version(toolkit or "0")[0] >= 12:
         out_of_reach, older = True, _LAST_KEPLER_CUDA
     only_installed = _only_installed(a, toolkit)
-    if only_installed:
+    if only_installed or a.says("optix"):  # OptiX has a driver of its own minimum, whatever the CUDA
         needed = demanded
     return DriverPlan(toolkit, ptx, nvenc, needed, enough, out_of_reach and not enough, older, rebuild, only_installed)
 
@@ -185,16 +185,17 @@ def gcc_limit(a: Asker) -> str | None:
     return str(limit) if version(limit)[0] < 5 else str(version(limit)[0])
 
 
-def gcc_is_admitted(a: Asker) -> bool:
-    """Whether the gcc that they name is one that their toolkit takes, and no error says otherwise."""
+def admitted_gcc(a: Asker) -> str | None:
+    """The gcc that they name, or whose headers the log names, if their toolkit takes it and no error says otherwise."""
     named, limit = re.match(r"gcc ([\d.]+)", a.name("host_compiler")), gcc_limit(a)
-    if not named or not limit or not a.toolkit_row or a.says(*_GCC_REFUSALS):
-        return False
-    return version(named[1])[: len(version(limit))] <= version(limit)
+    gcc = named[1] if named else a.number(r"/(?:gcc/[\w-]{1,30}|include/c\+\+)/(\d{1,2}(?:\.\d)?)")
+    if not gcc or not limit or not a.toolkit_row or a.says(*_GCC_REFUSALS):
+        return None
+    return gcc if version(gcc)[: len(version(limit))] <= version(limit) else None
 
 
 def cudnn_api_changed(a: Asker) -> bool:
-    return a.matches(r"arguments (?:to|in) function[^\n]{0,40}cudnn|cudnn\w+\W{1,3}(?:was not declared|is undefined)")
+    return a.matches(r"arguments (?:to|in) function.{0,40}cudnn") or a.matches(r"cudnn\w{1,60}\W{1,3}was not declared")
 
 
 def msvc_too_old(a: Asker) -> bool:

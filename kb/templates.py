@@ -28,7 +28,7 @@ def _environment() -> "Environment":
         undefined=jinja2.StrictUndefined,
         finalize=lambda value: value.strip("\n") if isinstance(value, str) else value,
     )
-    environment.globals.update(advice=advice, plans=plans, wheels=wheels)
+    environment.globals = {"advice": advice, "plans": plans, "wheels": wheels}  # Jinja copies these at each rendering
     environment.globals.update(capability=versions.capability, version=versions.version)
     shared = (files("kb.causes") / "shared.jinja").read_text("utf-8")
     environment.globals["say"] = _compile(environment, shared).module

@@ -14,6 +14,8 @@ _TABLES = load("frameworks")
 _ASSUMED_CEILING = "12.8"
 # These run on any driver of their major, and have far newer PyTorch releases than the variants below them.
 _LONG_LIVED = {11: (11, 8), 12: (12, 6)}
+# This variant has few releases, so the one before it is the better choice.
+_PASSED_OVER: dict[tuple[int, ...], tuple[int, ...]] = {(12, 9): (12, 8)}
 # After this release, one torchaudio serves every later torch.
 _LAST_PAIRED_TORCHAUDIO = (2, 10)
 _RELEASES = [f"1.{minor}" for minor in range(14)] + [f"2.{minor}" for minor in range(100)]
@@ -65,6 +67,7 @@ def _wheels() -> list[Wheel]:
 WHEELS = _wheels()
 
 
+@lru_cache(maxsize=128)
 def installed_wheel(torch: str | None) -> Wheel | None:
     """The wheel behind a version such as 2.8.0+cu128."""
     tagged = re.fullmatch(r"(\d+\.\d+)[\w.]*\+(cu\d+)", torch or "")
@@ -115,7 +118,7 @@ def choose_wheel(
     ]
     nearest = _nearest_release(usable, torch)
     if not nearest and cuda is None:
-        ceiling = max(ceiling, _LONG_LIVED.get(ceiling[0], ceiling))
+        ceiling = _PASSED_OVER.get(ceiling) or max(ceiling, _LONG_LIVED.get(ceiling[0], ceiling))
 
     def rank(wheel: Wheel) -> tuple[object, ...]:
         # Past the ceiling a wheel relies on minor-version compatibility, so the nearest is best on either side.
@@ -125,6 +128,7 @@ def choose_wheel(
     return max(nearest or usable, key=rank, default=None)
 
 
+@lru_cache(maxsize=128)
 def is_newest(wheel: Wheel) -> bool:
     """Whether pip picks this release from its index unasked."""
     return wheel == [other for other in WHEELS if other.variant == wheel.variant][-1]

@@ -32,11 +32,11 @@ class Post:
 
     def says(self, *phrases: str) -> bool:
         """Whether the post holds any of these lower-case phrases."""
-        return any(phrase in self._text for phrase in phrases)
+        return any(map(self._text.__contains__, phrases))
 
     def error_says(self, *phrases: str) -> bool:
         """The same for the telling lines alone."""
-        return any(phrase in self._evidence for phrase in phrases)
+        return any(map(self._evidence.__contains__, phrases))
 
     def number(self, pattern: str) -> str | None:
         """The number or version that a lower-case pattern captures first. Anything else is not let through."""

@@ -88,6 +88,14 @@ class Program(Setting):
         """Whether it is the build that fails, so that nothing has run on the GPU yet."""
         return self.says(*_BUILD_FAILURES)
 
+    @property
+    def miner(self) -> bool:
+        if self.framework or self.says("train"):  # "hard example mining"
+            return False
+        return self.says("cryptonight", "bfactor", "xmr", "generating dag") or (
+            self.says("miner", "mining") and self.matches(r"(?:\b|eth|cc|cuda)miner\b|\bmining\b")
+        )
+
     @cached_property
     def gpu_unused(self) -> bool:
         """Whether the complaint is that it runs, but not on the GPU."""

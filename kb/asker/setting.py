@@ -11,21 +11,55 @@ _DRIVER_SPEAKS = (
     *("nvenc api", "driver for nvenc", "condition: cuda>=", "library version mismatch", "forward compatibility"),
     *("nvrm", "no kernel image", "kernel image is invalid", "geforce", "quadro"),
 )
+# Each match of the pattern holds one of these words, which are far quicker to look for.
+_OTHER_HARDWARE_WORDS = (
+    *("amd", "ati ", "radeon", "rx", "zluda", "gfx", "rocm", "intel", "integrated", "apple", "macbook", "virtualbox"),
+    *("raspberry", "only", "without", "with no", "t have", "no d", "no cuda"),
+)
 _OTHER_HARDWARE = re.compile(
     r"\b(?:radeon|rx ?\d{3,4}|zluda|amdgpu|gfx\d{3}|(?:amd|ati) (?:gpu|card|graphics|video)|rocm[ -]?\d"
     r"|intel\W{1,2}(?:\w+\W{1,2}){0,2}(?:u?hd|iris|arc|xe|graphics|i?gpu)"
     r"|integrated (?:graphics|gpu)|apple silicon|macbook\w*"
     r"|virtualbox|raspberry|(?<!running on a )cpu.only (?:machine|server|laptop|host|instance|system|pc|use)"
-    r"|i'?m on amd|no (?:dedicated|discrete) gpu|have no cuda device"
+    r"|(?:i'?m on|mine'?s|mine is) amd|(?:no|without) cuda/nvidia|no (?:dedicated|discrete) gpu|have no cuda device"
     r"|(?:(?:without|n't have|not have) (?:an?|any)|with no) (?:nvidia )?gpus?(?! (?:supp|acc|mem)))\b"
 )
 _SAYS_NVIDIA = re.compile(r"(?<!you )(?:\bmy|\bhave an?|\bwith an?|\band an?|instead of(?: the)?) (?:nvidia|rtx|gtx)\b")
+_PASSED_THROUGH = (
+    "passthr",
+    "pass-thr",
+    "pass thr",
+    "passed thr",
+    "vfio",
+    "vmware",
+    "esxi",
+    "kvm",
+    "hypervisor",
+    "qemu",
+)
+_IMAGE_BUILD = (
+    *("during docker build", "during the docker build", "during `docker build", "during the image build"),
+    *("during image build", "while docker build", "failed to solve", "executor failed run", "returned a non-zero code"),
+)
+_LATER = (
+    *("hours later", "days later", "daemon-reload", "for some time", "container restart", "container is restart"),
+    *("restart the container", "restarting the container", "restart of the container"),
+)
 _KEEPERS = {
     "appliance": ("truenas", "unraid", "synology", "qnap"),
     "vgpu": ("vgpu", "grid driver"),
     "ci": ("/home/runner/", "hostedtoolcache", "github action", "gitlab-runner", "gitlab ci", "ci runner", "travis"),
     "provider": (
-        *("runpod", "vast.ai", "autodl", "hf space", "huggingface space", "hugging face space", "zerogpu"),
+        *(
+            "runpod",
+            "paperspace",
+            "vast.ai",
+            "autodl",
+            "hf space",
+            "huggingface space",
+            "hugging face space",
+            "zerogpu",
+        ),
         *("streamlit cloud", "heroku", "aws lambda", "cloud run", "serverless", "codespace", "aistudio", "ai studio"),
     ),
 }
@@ -44,7 +78,9 @@ class Setting(Machine):
         """They say that they have no NVIDIA GPU, or name other hardware and nothing of NVIDIA's."""
         if self.says_no_nvidia:
             return True
-        return not self.has_card and bool(_OTHER_HARDWARE.search(self._text)) and not _SAYS_NVIDIA.search(self._text)
+        if self.has_card or not self.says(*_OTHER_HARDWARE_WORDS):
+            return False
+        return bool(_OTHER_HARDWARE.search(self._text)) and not _SAYS_NVIDIA.search(self._text)
 
     @property
     def says_no_nvidia(self) -> bool:
@@ -71,19 +107,23 @@ class Setting(Machine):
         return self.place in ("container", "kubernetes")
 
     @property
+    def loses_gpu(self) -> bool:
+        """Whether it has the GPU at first, and not later."""
+        return self.says(*_LATER) or self.matches(
+            r"(?:lose|loses|lost|drops?) (?:\w+ ){0,2}gpu|after (?:a few|some|several|a) (?:hours|days|time|while)"
+        )
+
+    @property
     def nix(self) -> bool:
         return self.distro == "nixos" or self.says("/nix/store", "nixpkgs", " nix ")
 
     @cached_property
     def virtual_machine(self) -> bool:
-        return self.matches(r"pass(?:ed)?.?thr(?:ough|u)|vfio|vmware|esxi|\bkvm\b|hypervisor|\bqemu\b")
+        return self.says(*_PASSED_THROUGH)
 
     @cached_property
     def image_build(self) -> bool:
-        return self.matches(
-            r"(?:while|during) (?:the |an? )?(?:docker |image )build|failed to solve|executor failed running"
-            r"|returned a non-zero code|\n *#\d+ \d+\.\d+ "
-        )
+        return self.says(*_IMAGE_BUILD) or (self.says("#") and self.matches(r"#\d+ \d+\.\d{3} "))
 
     @property
     def gpu_flag(self) -> str:

@@ -40,10 +40,13 @@ CASES = {
     "host-compiler": [
         ("type_traits(9): error", {"toolkit": "12.9", "host_compiler": "gcc 14.3"}, "-std=c++17", "too new"),
         ("The CUDA compiler identification is unknown", {}, "CMAKE_CUDA_COMPILER", "gcc-N"),
+        ("/usr/lib/gcc/x86_64-linux-gnu/6/include/x.h: error", {"toolkit": "10.0"}, "gcc 6 as supported", "too new"),
+        ("Host compiler targets unsupported OS", {}, "MinGW", "apt"),
         ("Could not find MSVC/GCC/CLANG installation", {"os": "windows"}, "cannot find", "does not accept"),
     ],
     "kernel-fault": [
         ("xmrig: unspecified launch failure", {"app": "XMRig"}, "bfactor", "fused"),
+        (f"training with hard example mining: {ILLEGAL}", {}, "sanitizer", "overclock"),
         (f"my particles scene stops with {ILLEGAL}", {}, "time step", "fused"),
         (f"after set_device(1): {ILLEGAL}", {}, "select the device", "power supply"),
         (f"{ILLEGAL}\nutils.c: Assertion `0' failed", {}, "newest release", "labels"),
@@ -64,6 +67,7 @@ CASES = {
     "no-device": [
         ("passthrough to a KVM guest: No devices were found", {}, "vfio-pci", "seating"),
         ("is_available() gives True elsewhere; No CUDA GPUs are available", {}, "GPU number", "newest driver"),
+        ("no device after a while", {"place": "container"}, "cgroupfs", "newest driver"),
         ("GPU is lost", {"os": "windows"}, "power plan", "pcie_aspm"),
         ("couldn't communicate", {"os": "wsl", "gpu": "930MX"}, "version 2", "modprobe"),
     ],
@@ -74,6 +78,10 @@ CASES = {
         (f"cuDevicePrimaryCtxRetain: {NO_MEMORY}", {}, "something else", "batch"),
         ("Dst tensor is not initialized", {"framework": "tensorflow"}, "generator", "ALLOW_GROWTH"),
         ("Unable to find a valid cuDNN algorithm", TORCH, "older than your GPU", "has run out"),
+    ],
+    "stale-driver": [
+        ("OptiX: unsupported ABI", {"driver": "470.57", "toolkit": "11.8", **TORCH}, "older OptiX", "pip"),
+        ("driver version is insufficient", {"driver": "565.77", "place": "container"}, "passed through", "missing,"),
     ],
     "toolkit-bug": [("parameter packs not expanded", {}, "g++-10", "on record")],
     "toolkit-not-found": [
