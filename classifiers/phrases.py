@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from itertools import accumulate
 from typing import Generic, TypeVar
 
-from ahocorasick_rs import AhoCorasick
+from ahocorasick_rs import AhoCorasick, Implementation
 
 T = TypeVar("T")
 
@@ -18,7 +18,9 @@ class Phrases(Generic[T]):
         for phrase, meaning in meanings:
             grouped.setdefault(phrase, []).append(meaning)
         self._meanings = list(grouped.values())
-        self._find = AhoCorasick(list(grouped), store_patterns=False).find_matches_as_indexes
+        # A full table of transitions takes a few megabytes, and searches twice as fast as the default.
+        automaton = AhoCorasick(list(grouped), store_patterns=False, implementation=Implementation.DFA)
+        self._find = automaton.find_matches_as_indexes
 
     def occur_in(self, text: str) -> bool:
         return bool(self._find(text))

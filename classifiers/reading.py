@@ -63,9 +63,9 @@ def is_on_topic(text: str) -> bool:
 
 
 def _is_prose(lower: str) -> bool:
-    little_words = sum(map(_LITTLE_WORDS.__contains__, lower.split()))
-    if not lower.isascii():
-        little_words += len(_OTHER_SCRIPT.findall(lower))
+    words, little_words = lower.split(), 0 if lower.isascii() else len(_OTHER_SCRIPT.findall(lower))
+    if not _LITTLE_WORDS.isdisjoint(words):  # most lines of a log have none
+        little_words += sum(map(_LITTLE_WORDS.__contains__, words))
     return little_words >= 2 and little_words * 50 > len(lower)
 
 
@@ -85,9 +85,10 @@ def read(text: str, facts: Facts) -> Reading:
     lowered = whole.split("\n")
     with_failure = set(FAILURE.lines_with_any(lowered))
     lines: dict[str, Line] = {}
+    is_prose = {lower: _is_prose(lower) for lower in set(lowered)}
     log_lines = 0
     for number, lower in enumerate(lowered[: len(written)]):
-        prose, sign = _is_prose(lower), number in with_sign
+        prose, sign = is_prose[lower], number in with_sign
         failure = sign or number in with_failure
         log_lines += not prose
         if (prose or failure or not lines or _SHORT_REMARK.fullmatch(lower)) and lower not in lines:

@@ -11,6 +11,7 @@ _CLUES = ClueSet([*versions.CLUES, *machine.CLUES, *build.CLUES, *gpu.CLUES])
 
 def extract_facts(text: str) -> Facts:
     """The facts in a message that `prepare` has cleaned."""
-    lines, lower = text.split("\n"), fold_case(text).split("\n")
+    lines = list(dict.fromkeys(text.split("\n")))
+    lower = list(map(fold_case, lines))
     found = _CLUES.read(lines, lower)
     return Facts(gpu.reconcile([*found, *gpu.find_gpu(lines, lower), *queried_facts(text)]))
