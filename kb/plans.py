@@ -35,6 +35,8 @@ def arch_culprit(a: Asker) -> str:
         return "prebuilt" if a.app else "build"
     if not a.compiles and not a.app and a.error_says(*_EXTENSION_KERNELS):
         return "extension"
+    if a.torch and not a.compiles and a.error_says("cudacheckerror()"):
+        return "extension"
     add_on_blamed = a.add_on and (a.error_says(a.add_on, a.add_on.replace("-", "_")) or not a.torch)
     if a.build == "torch-extension" or ((a.torch_fits or add_on_blamed) and not a.compiles):
         return "extension"

@@ -87,9 +87,8 @@ def _steps(probabilities: Mapping[str, float], asker: "Asker") -> dict[str, str]
         return {"no-device": render(CAUSES["no-device"].first_step, a=asker)}
     steps = {suspect.cause: suspect.step for suspect in _suspects(probabilities, asker)}
     twin = _LOOK_ALIKES.get(next(iter(steps), ""))
-    # PyTorch brings its own libraries.
-    if twin and twin not in steps and asker.gpu_unused and not (twin == "missing-library" and asker.torch):
-        steps[twin] = render(CAUSES[twin].first_step, a=asker)
+    if twin and twin not in steps and asker.gpu_unused and (step := render(CAUSES[twin].first_step, a=asker)):
+        steps[twin] = step
     return steps
 
 

@@ -2,7 +2,6 @@
 
 import re
 from functools import cache
-from importlib.resources import files
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -21,7 +20,7 @@ def _environment() -> "Environment":
     # Most messages get no answer, so they should not pay for importing Jinja or the tables.
     import jinja2
 
-    from kb import advice, plans, versions, wheels
+    from kb import advice, passages, plans, versions, wheels
 
     environment = jinja2.Environment(
         line_statement_prefix="%",
@@ -30,8 +29,7 @@ def _environment() -> "Environment":
     )
     environment.globals = {"advice": advice, "plans": plans, "wheels": wheels}  # Jinja copies these at each rendering
     environment.globals.update(capability=versions.capability, version=versions.version)
-    shared = (files("kb.causes") / "shared.jinja").read_text("utf-8")
-    environment.globals["say"] = _compile(environment, shared).module
+    environment.globals["say"] = _compile(environment, passages.source()).module
     return environment
 
 

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import re
+from functools import lru_cache
 
 
+@lru_cache(maxsize=1024)
 def version(text: str) -> tuple[int, ...]:
     """The numbers of a version, for comparing: 12.10 is newer than 12.9."""
     return tuple(int(part) for part in re.findall(r"\d{1,9}", text))

@@ -1,8 +1,8 @@
 """Facts and phrases to make up posts from, and what any reply to them must satisfy."""
 
 import re
-from importlib.resources import files
 
+from kb import passages
 from kb.answers import LENGTH_LIMIT
 from kb.causes import CAUSES
 
@@ -39,11 +39,7 @@ HOSTILE = "x` ``` **@everyone** <@U123> <!channel> <#C1> $(reboot); {{ 7 * 7 }}\
 
 def phrases(cause_id: str) -> list[str]:
     """The signs of a cause, and whatever its template looks for, so that every sub-case gets rendered."""
-    source = (
-        CAUSES[cause_id].first_step
-        + CAUSES[cause_id].template
-        + (files("kb.causes") / "shared.jinja").read_text("utf-8")
-    )
+    source = CAUSES[cause_id].first_step + CAUSES[cause_id].template + passages.source()
     looked_for = [phrase for call in re.findall(r'says\((".*?")\)', source) for phrase in re.findall(r'"(.+?)"', call)]
     return [*CAUSES[cause_id].signs, *looked_for]
 

@@ -18,6 +18,7 @@ CASES = {
         ("cutlassF: no kernel found to launch!", {"gpu": "Tesla T4", **TORCH}, "float16", "pip"),
         (f"error in roi_pool_cuda: {NO_IMAGE}", {"gpu": "A100"}, "TORCH_CUDA_ARCH_LIST=8.0", "Vulkan"),
         (f"{NO_IMAGE}\n[PYI-12:ERROR] Failed to execute script", {"gpu": "RTX 5070", **TORCH}, "bundles", "uninstall"),
+        ("cudaCheckError() failed : invalid device function", TORCH, "extension's", "Replace torch"),
         ("CUBLAS_STATUS_EXECUTION_FAILED", {"framework": "tensorflow"}, "1.15", "For a recent card"),
         (NO_IMAGE, {"gpu": "Tesla V100", "torch": "2.1.0", **TORCH}, "cu121", "have dropped"),
         (NO_IMAGE, {"gpu": "GTX 960M", "torch": "0.3.1", **TORCH}, "torch==1.", "cu126"),
