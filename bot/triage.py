@@ -219,13 +219,14 @@ class Conversation:
         return replace(diagnosis, action="answer", cause=cause, reply=render_answer(cause, self._situation(evidence)))
 
     def _ask(self, diagnosis: Diagnosis, probabilities: dict[str, float]) -> Diagnosis:
-        question = best_question(probabilities, self.facts, [question.id for question in self._questions])
+        situation = self._situation([])
+        question = best_question(probabilities, self.facts, [each.id for each in self._questions], situation.text)
         if question is None or self._questions_put >= MAX_QUESTIONS:
             return replace(diagnosis, action="silent", reply=None)
         self._questions.append(question)
         reply = with_offer(question, self.facts) if self.options.offer_script else question.text
         # Only with the first question: after it, the asker has heard the suspects or a whole answer.
-        guesses = "" if self.standing else suspects(probabilities)
+        guesses = "" if self.standing else suspects(probabilities, situation)
         return replace(diagnosis, action="ask", reply=f"{reply}\n\n{guesses}".strip())
 
     def _situation(self, evidence: list[str]) -> Situation:
