@@ -1,17 +1,22 @@
 """What the model is told about a post when it weighs the causes."""
 
 import re
+from itertools import combinations, product
 from math import log1p
 
+from classifiers.notions import notions
 from classifiers.reading import Reading
 from classifiers.vocabulary import OTHER_VENDOR
+from kb.versions import version
 
 # Each view is a TF-IDF vector of its own with this length, so that a long log cannot drown its one telling line.
-VIEWS = {"post": 1.0, "errors": 0.7, "title": 0.5, "marks": 0.3}
+VIEWS = {"post": 1.0, "errors": 0.7, "title": 0.5, "marks": 0.3, "notions": 0.5, "setup": 0.4}
 
 _WARNING = re.compile(r"(?i)warn|\d: [wi] ")
 _EXCEPTION = re.compile(r"[a-z]error: |_assert|assertion .{0,80}failed")
 _CUDA_ITSELF = ("cuda", "nvcc", "ptx", "nvidia", "cublas", "cudnn", "cufft", "nvrtc", "nvml", "thrust", ".cu")
+_NAMED_IN_FULL = ("app", "framework", "os", "place", "debug", "bits", "release_build", "build_system")
+_DRIVER_SPAN = 40  # branch numbers, or about two years
 
 
 def _marks(reading: Reading) -> list[str]:
@@ -33,6 +38,19 @@ def _marks(reading: Reading) -> list[str]:
     return marks
 
 
+def _setup(reading: Reading) -> list[str]:
+    """What the asker has, coarsely: alone, in pairs and beside each sign. A new GPU with an old toolkit is a story."""
+    facts, sm = reading.facts.values(), reading.facts.sm
+    parts = [f"{name} {facts[name]}" for name in _NAMED_IN_FULL if name in facts]
+    parts += [f"{name} {facts[name].partition('.')[0]}" for name in ("toolkit", "host_compiler") if name in facts]
+    if sm:
+        parts.append(f"capability {sm // 10}.x")
+    if "driver" in facts:
+        parts.append(f"driver from {version(facts['driver'])[0] // _DRIVER_SPAN * _DRIVER_SPAN}")
+    signs = {name for sign in reading.signs for name in (sign.phrase, f"a sign of {sign.cause}")}
+    return [*parts, *map(" + ".join, [*combinations(parts, 2), *product(signs, parts)])]
+
+
 def views(reading: Reading) -> dict[str, list[str]]:
     errors = [line for line in reading.lines if line.error]
     triples = [" ".join(line.words[n : n + 3]) for line in errors for n in range(len(line.words) - 2)]
@@ -42,6 +60,8 @@ def views(reading: Reading) -> dict[str, list[str]]:
         "errors": [term for line in errors for term in line.terms] + triples,
         "title": telling[0].terms if telling else [],
         "marks": _marks(reading),
+        "notions": notions(line.words for n, line in enumerate(telling) if n == 0 or line.prose or line.error),
+        "setup": _setup(reading),
     }
 
 

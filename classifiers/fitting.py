@@ -8,7 +8,6 @@ from numpy.typing import NDArray
 from scipy import sparse
 from scipy.optimize import minimize
 from scipy.special import softmax
-from sklearn.feature_extraction import DictVectorizer
 from sklearn.feature_extraction.text import CountVectorizer, TfidfTransformer
 from sklearn.feature_selection import chi2
 from sklearn.linear_model import LogisticRegression
@@ -45,39 +44,52 @@ class TermTable:
             blocks.append(normalize(present @ sparse.diags(scale)) * self.lengths[name])
             kept[name] = terms[columns].tolist(), scale
         vectors = sparse.hstack(blocks).tocsr()
-        svms = [LinearSVC(C=c, dual=True, tol=1e-2, random_state=0).fit(vectors, target[rows]) for target in targets]
+        svms = [LinearSVC(C=c, dual=True, tol=0.1, random_state=0).fit(vectors, target[rows]) for target in targets]
         ends = np.cumsum([block.shape[1] for block in blocks])
         weights = np.split(np.vstack([svm.coef_ for svm in svms]).T, ends[:-1])
         views = {name: View(*kept[name], part * self.lengths[name]) for name, part in zip(kept, weights, strict=True)}
         return TfidfModel(views, np.concatenate([svm.intercept_ for svm in svms]))
 
 
-def fit_softmax(
-    posts: Sequence[Mapping[tuple[str, str], float]], acceptable: NDArray[np.bool_], labels: Sequence[str]
-) -> dict[str, float]:
-    """Weights, shared between labels by name, that put the most probability on each post's acceptable labels."""
-    names = sorted({name for post in posts for name, _ in post})
-    column, position = {name: n for n, name in enumerate(names)}, {label: n for n, label in enumerate(labels)}
-    cells = [
-        (value, row * len(labels) + position[label], column[name])
-        for row, post in enumerate(posts)
-        for (name, label), value in post.items()
-    ]
-    values, *where = zip(*cells, strict=True)
-    inputs = sparse.csr_matrix((values, where), shape=(acceptable.size, len(names)))
+class SoftmaxTable:
+    """Each post's inputs by (name, label). A name has one weight, which all labels share."""
 
-    def loss(weights: Floats) -> tuple[float, Floats]:
-        probabilities = softmax((inputs @ weights).reshape(acceptable.shape), axis=1)
-        wanted = probabilities * acceptable
-        total = wanted.sum(axis=1, keepdims=True)
-        gradient = inputs.T @ (probabilities - wanted / total).ravel()
-        return -np.log(total).sum() + weights @ weights / 4, gradient + weights / 2
+    def __init__(self, posts: Sequence[Mapping[tuple[str, str], float]], labels: Sequence[str]) -> None:
+        self._names = sorted({name for post in posts for name, _ in post})
+        column = {name: n for n, name in enumerate(self._names)}
+        position = {label: n for n, label in enumerate(labels)}
+        cells = [
+            (value, row * len(labels) + position[label], column[name])
+            for row, post in enumerate(posts)
+            for (name, label), value in post.items()
+        ]
+        values, *where = zip(*cells, strict=True)
+        self._inputs = sparse.csr_matrix((values, where), shape=(len(posts) * len(labels), len(column)))
 
-    fitted = minimize(loss, np.zeros(len(names)), jac=True, method="L-BFGS-B").x
-    return dict(zip(names, fitted.round(4).tolist(), strict=True))
+    def fit(self, rows: Rows, acceptable: NDArray[np.bool_]) -> dict[str, float]:
+        """The weights that put the most probability on each post's acceptable labels."""
+        acceptable, width = acceptable[rows], acceptable.shape[1]
+        inputs = self._inputs[(rows[:, None] * width + np.arange(width)).ravel()]
+
+        def loss(weights: Floats) -> tuple[float, Floats]:
+            probabilities = softmax((inputs @ weights).reshape(acceptable.shape), axis=1)
+            wanted = probabilities * acceptable
+            total = wanted.sum(axis=1, keepdims=True)
+            gradient = inputs.T @ (probabilities - wanted / total).ravel()
+            return -np.log(total).sum() + weights @ weights / 4, gradient + weights / 2
+
+        fitted = minimize(loss, np.zeros(len(self._names)), jac=True, method="L-BFGS-B", tol=1e-7).x
+        return dict(zip(self._names, fitted.round(4).tolist(), strict=True))
 
 
-def fit_logistic(posts: Sequence[Mapping[str, float]], targets: Sequence[bool]) -> dict[str, float]:
-    table = DictVectorizer(sparse=False)
-    fitted = LogisticRegression(fit_intercept=False, max_iter=1000).fit(table.fit_transform(posts), targets)
-    return dict(zip(table.feature_names_, fitted.coef_[0].round(4).tolist(), strict=True))
+class LogisticTable:
+    """Each post's inputs by name."""
+
+    def __init__(self, posts: Sequence[Mapping[str, float]]) -> None:
+        self._names = sorted({name for post in posts for name in post})
+        self._inputs = np.array([[post.get(name, 0) for name in self._names] for post in posts])
+
+    def fit(self, rows: Rows, targets: NDArray[np.bool_]) -> dict[str, float]:
+        model = LogisticRegression(fit_intercept=False, solver="newton-cholesky")
+        weights = model.fit(self._inputs[rows], targets[rows]).coef_[0]
+        return dict(zip(self._names, weights.round(4).tolist(), strict=True))

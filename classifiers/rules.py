@@ -16,6 +16,7 @@ from kb.compatibility import (
 )
 from kb.facts import Facts, Trust
 from kb.versions import release, version
+from kb.wheels import installed_wheel
 
 _ABSENT_LIBRARY = re.compile(r"(lib[\w+-]{1,40})\.so[\d.]*: cannot open shared")
 
@@ -37,6 +38,8 @@ def _architecture(facts: Facts) -> Iterator[Finding]:
             yield Finding("arch-mismatch", True, "the targets exclude this GPU")
         elif targets.trust > Trust.CLAIMED:
             yield Finding("arch-mismatch", False, "a target fits this GPU")
+    elif (wheel := installed_wheel(facts.get("torch"))) and not wheel.fits(sm):
+        yield Finding("arch-mismatch", True, "the targets exclude this GPU")
     serving = toolkits_for(sm)
     if toolkit and serving and "." in toolkit:
         if version(release(toolkit)) > version(serving[-1]) and toolkit_row(toolkit):
@@ -71,7 +74,7 @@ def _driver(facts: Facts) -> Iterator[Finding]:
 def _hardware(facts: Facts) -> Iterator[Finding]:
     if facts.get("nvidia_gpu") == "absent" and not facts.get("gpu"):
         yield Finding("no-device", True, "the machine has no NVIDIA GPU")
-        for cause in ("stale-driver", "cpu-only-build", "missing-library"):
+        for cause in ("stale-driver", "cpu-only-build", "missing-library", "container-gpu"):
             yield Finding(cause, False, "nothing that can be installed stands in for the GPU", decisive=True)
 
 

@@ -1,7 +1,7 @@
 """From the corpus to a model. The same corpus always gives the same model."""
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -11,7 +11,7 @@ from classifiers.augmenting import padded, short_posts
 from classifiers.cleaning import prepare
 from classifiers.corpus import Case
 from classifiers.extraction import extract_facts
-from classifiers.fitting import TermTable, fit_logistic, fit_softmax
+from classifiers.fitting import LogisticTable, SoftmaxTable, TermTable
 from classifiers.model import Calibration, Inputs, Model, Thresholds, gather_inputs, ranked
 from classifiers.reading import Reading, read
 from classifiers.signs import SIGNS
@@ -48,7 +48,7 @@ class _Trainer:
         # Each sign is also a short post of its own: it teaches a rare error's words at once.
         signs = [Case(sign.phrase, sign.cause, "written") for sign in SIGNS]
         cases = [*cases, *(case for sign in SIGNS if not sign.common for case in short_posts(sign))]
-        to_pad = [case for case in cases if case.real and "\n" in case.text]
+        to_pad = [case for case in cases if case.real and "\n" in case.text][::2]
         self.cases = [*cases, *map(padded, to_pad), *signs]
         self.readings = [read_case(case, rules) for case in self.cases]
         self.folds = np.array([*map(fold_of, [*cases, *to_pad]), *[-1] * len(signs)])
@@ -63,31 +63,36 @@ class _Trainer:
     def fit_tfidf(self, without_fold: int | None) -> tuple[TfidfModel, TfidfModel]:
         usable = self.folds != without_fold
         # An answer that quotes an error would teach the cause model to distrust that error.
-        causes = self.cause_terms.fit(np.flatnonzero(usable & self.asking), [self.labels, self.vague], 0.25, c=1.0)
+        causes = self.cause_terms.fit(np.flatnonzero(usable & self.asking), [self.labels, self.vague], 0.1, c=0.4)
         return causes, self.voice_terms.fit(np.flatnonzero(usable & self.voiced), [self.asking], 0, c=0.5)
 
-    def unseen_inputs(self) -> dict[int, Inputs]:
-        """For each case, the calibration's inputs from TF-IDF models of the other folds."""
+    def unseen_inputs(self) -> list[Inputs]:
+        """For each case but the bare signs, the calibration's inputs from TF-IDF models of the other folds."""
         inputs = {}
         for fold in range(FOLDS):
             causes, voices = self.fit_tfidf(fold)
             for row in np.flatnonzero(self.folds == fold).tolist():
                 scores = causes.scores(self.cause_terms.posts[row]), voices.scores(self.voice_terms.posts[row])
                 inputs[row] = gather_inputs(self.readings[row], LABELS, *scores)
-        return inputs
+        return [inputs[row] for row in range(len(inputs))]
 
-    def calibrate(self, inputs: dict[int, Inputs], without_fold: int | None) -> Calibration:
-        rows = [row for row in sorted(inputs) if inputs[row].on_topic and self.folds[row] != without_fold]
-        voiced, asking = [row for row in rows if self.voiced[row]], [row for row in rows if self.asking[row]]
-        failures = [row for row in asking if self.cases[row].cause != NONE]
-        acceptable = np.array([[self.cases[row].accepts(cause) for cause in CAUSES] for row in failures])
-        in_scope = [self.cases[row].cause != NONE for row in asking]
-        return Calibration(
-            fit_logistic([inputs[row].voice for row in voiced], self.asking[voiced].tolist()),
-            fit_logistic([inputs[row].scope for row in asking], in_scope),
-            fit_logistic([inputs[row].clarity for row in failures], (~self.vague[failures]).tolist()),
-            fit_softmax([inputs[row].causes for row in failures], acceptable, list(CAUSES)),
-        )
+    def calibrations(self, inputs: list[Inputs]) -> Iterator[Calibration]:
+        """One without each fold, and last the one from them all."""
+        voices = LogisticTable([each.voice for each in inputs])
+        scopes = LogisticTable([each.scope for each in inputs])
+        clarities = LogisticTable([each.clarity for each in inputs])
+        causes = SoftmaxTable([each.causes for each in inputs], list(CAUSES))
+        acceptable = np.array([[case.accepts(cause) for cause in CAUSES] for case in self.cases])
+        failing = self.labels != LABELS.index(NONE)
+        on_topic = np.flatnonzero([each.on_topic for each in inputs])
+        for fold in (*range(FOLDS), None):
+            rows = on_topic[self.folds[on_topic] != fold]
+            yield Calibration(
+                voices.fit(rows[self.voiced[rows]], self.asking),
+                scopes.fit(rows[self.asking[rows]], failing),
+                clarities.fit(rows[failing[rows]], ~self.vague),
+                causes.fit(rows[failing[rows]], acceptable),
+            )
 
 
 def choose_thresholds(validated: Validated) -> Thresholds:
@@ -103,11 +108,11 @@ def train(cases: Sequence[Case], rules: bool = True) -> Trained:
     """`rules=False` hides the facts and findings, to measure what they add."""
     trainer = _Trainer(cases, rules)
     inputs = trainer.unseen_inputs()
-    calibrations = [trainer.calibrate(inputs, fold) for fold in range(FOLDS)]
+    *calibrations, final = trainer.calibrations(inputs)
     validated = [
         (case, calibrations[trainer.folds[row]].probabilities(inputs[row], LABELS))
         for row, case in enumerate(trainer.cases)
         if case.real
     ]
-    model = Model(LABELS, *trainer.fit_tfidf(None), trainer.calibrate(inputs, None), choose_thresholds(validated))
+    model = Model(LABELS, *trainer.fit_tfidf(None), final, choose_thresholds(validated))
     return Trained(model, validated)
