@@ -1,6 +1,5 @@
-"""Clues to how the program was built: targets, debug code, bitness, compiler and build system."""
+"""Clues to how the program was built: targets, bitness, compiler and build system."""
 
-import re
 from collections.abc import Callable, Iterable
 
 from classifiers.extraction.clues import CLAIMED, PRINTED, Clue, Found
@@ -9,15 +8,6 @@ from kb.targets import Image, cmake_images, named_images, nvcc_images, torch_ima
 
 def _images(parse: Callable[[str], Iterable[Image]]) -> Callable[[Found], str]:
     return lambda found: " ".join(map(str, parse(found[1])))
-
-
-def _device_debug(found: Found) -> str | None:
-    """-G, but not the host's -g, and not the generator option of CMake."""
-    line = found.line
-    if found.as_written(0) == "-G":
-        return None if re.search(r"(?i)\bcmake(?:\.exe)?\"? (?!.*(?:nvcc|cuda)_flags)", line[-400:]) else "yes"
-    # In a line that was typed all in lower case, -g beside the device compiler can only be told by its company.
-    return "yes" if line.islower() and ("ptxas" in line or "-g -g" in line or "device debug" in line) else None
 
 
 _TRIED_INSTEAD = r"\b(?:tried|try|instead of|rather than|without|should i|remov\w+)\b"
@@ -80,105 +70,46 @@ _TARGETS = [
     ),
 ]
 
-_RELEASE = (
-    r"(?:release|relwithdebinfo|optimi[sz]ed|non-debug)\b(?! ?v?\d| notes)(?: (?:mode|builds?|configuration|"
-    r"config|version|one))?"
-)
-_FINE = (
-    r"(?:fine|ok|okay|works?|worked|passes|pass|succeeds|good|no (?:problem|error|issue)s?|"
-    r"without (?:any )?(?:problem|error|issue|trouble))\b"
-)
-_BROKEN = r"(?:fails?|crash(?:es)?|same (?:error|thing|problem|result)|breaks?)\b"
-_DEBUG = [
-    Clue(
-        "debug",
-        CLAIMED,
-        " -g|`-g| debug|release",
-        r"\b(?:no|not using|don't (?:use|pass)|isn't any) `?-g\b|\bnot (?:an? |in )?debug (?:build|mode)|"
-        r"^(?:no[,.]? )?(?:it'?s |it is )?(?:an? )?release(?: build| mode)?\W*$",
-        "no",
-    ),
-    Clue(
-        "debug", PRINTED, "-g", r"(?<![\w-])-g(?![\w-])(?! ?\"?(?:ninja|visual|unix|nmake|mingw|xcode))", _device_debug
-    ),
-    Clue("debug", PRINTED, "--device-debug|generate gpu debug|target debug|.debug.cmake", value="yes"),
-    Clue(
-        "debug",
-        PRINTED,
-        "debug",
-        r"build_type(?::string)?[ =:\"]+debug|build type: *debug|configuration: debug|--config[ =](?:debug|dbg)|"
-        r"(?<![a-z_])debug ?= ?(?:1|true|on|yes)\b|debug\|(?:x64|win32)",
-        "yes",
-    ),
-    Clue(
-        "debug",
-        CLAIMED,
-        "debug",
-        r"\bdebug`?[ -](?:mode|builds?|config\w*|version|flags?|symbols|info\w*|profile|target|"
-        r"compile)\b(?!: false)|\b(?:in|as|under|with|for|device) `?debug\b(?! (?:output|log|console))",
-        "yes",
-    ),
-    Clue(
-        "release_build",
-        CLAIMED,
-        "release",
-        r"debug(?: \w+)? (?:and|or|as well as) (?:in )?release|release(?: \w+)? (?:and|or|"
-        rf"as well as) (?:in )?debug|{_RELEASE}[a-z ,]{{0,12}}(?:(?:still|also) {_BROKEN}|{_BROKEN} (?:too|"
-        rf"as well))|(?:{_BROKEN}|happens) in {_RELEASE} (?:too|as well)",
-        "fails",
-    ),
-    Clue(
-        "release_build",
-        CLAIMED,
-        "release|relwithdebinfo|optimi|non-debug",
-        rf"{_RELEASE}(?:(?!not |n't |debug)[a-z ,]){{0,40}}{_FINE}|{_FINE}[a-z ]{{0,20}} (?:in|with|as|under|"
-        rf"for) (?:an? |the )?{_RELEASE}|\bnot (?:in|with) {_RELEASE}",
-        "works",
-    ),
-    Clue(
-        "release_build",
-        CLAIMED,
-        "debug| -g|`-g",
-        rf"\bonly\b[a-z ,]{{0,30}} (?:in|with|when|under|for)\b[a-z ]{{0,24}} `?(?:debug|-g)\b|"
-        rf"debug(?: \w+)? only\b|(?:without|remov\w+|drop\w*) (?:the )?`?-g\b[a-z ,`]{{0,40}}{_FINE}|"
-        rf"{_FINE}[a-z ]{{0,20}} without (?:the )?`?-g\b",
-        "works",
-    ),
-]
-
 _LEFT = r"\b(?:not|no|from|instead of|rather than)(?: an?| the)? $"
+_DATA = (
+    r"float|fp\b|u?int(?:eger|\d*\b|s\b)|index|indic|precision|value|word|address|unsigned|signed|atomic|regist|type|"
+    r"optimizer|adam|offset|counter|arithmetic|overflow|limit|range|number|hash|key|mask|colou?r|depth|image|audio|wav|"
+    r"weight|tensor|data|element|pixel|stride|intermediate|load|lane|bank"
+)
+_SYSTEM = r"(?:windows|win ?\d+|xp|vista|ubuntu|linux|debian|os)\b"
 _BITS = [
     Clue("bits", PRINTED, "--machine|-m32|-m64", r"(?:--machine[ =]|(?<![\w-])-m)(32|64)\b"),
     Clue("bits", PRINTED, "hostx", r"hostx(?:86|64)[/\\]+x(86|64)\b", lambda found: "32" if found[1] == "86" else "64"),
     Clue(
         "bits",
         PRINTED,
-        "win32|x86-windows|'x86'|x86 native|32 bit|32-bit|32_",
+        "win32|x86-windows|'x86'|x86 native|32 bit|32-bit|32_|-32\\|_x86 |win32\\",
         r"(?:debug|release)[ |]win32|-a win32|platform\W{1,3}win32|[/\\]lib[/\\]+win32|\bx86-windows|"
         r"target machine type 'x86'|"
         r"32 bit \(intel\)|x86 native tools|ia 32-bit|32[ -]bit (?:compilation|mode)|\b(?:cudart|cublas|cufft|"
-        r"curand|npp\w*)32_\d",
+        r"curand|npp\w*)32_\d|python\d+-32\\|x64_x86 cross|\bwin32\\(?:debug|release)\\",
         "32",
     ),
     Clue(
         "bits",
         CLAIMED,
         "32 bit|32-bit|32bit",
-        r"\b32[ -]?bits?\b(?!, 64| (?:float|int|index|indic|precision|value|word|address|unsigned|signed|atomic|"
-        r"regist|type|optim))",
+        rf"\b32[ -]?bits?\b(?!, 64|(?<=s)-| {_SYSTEM}(?! build)| (?:{_DATA}))",
         "32",
-        _LEFT,
+        rf"{_LEFT}|\b(?:ind(?:ex|ices)|integer|offset|overflow|multipl[yi]|fits? in|exceed|wraps|"
+        rf"truncat)[^,]{{0,40}}$|{_SYSTEM}[\d. (,]*$",
     ),
     Clue(
         "bits",
         CLAIMED,
-        "win32|x86",
+        " win32|:win32|win32 | x86|:x86|x86 ",
         r"(?:platform|target\w*|config\w*|says|it'?s|it is|set to|built? (?:for|as|in)|compil\w+ (?:for|as|"
         r"in))[a-z :]{0,16}(?<![a-z(/_-])(?:win32|x86)\b(?![_-]64|\))|(?<![a-z(/_-])(?:win32|x86) (?:build|"
-        r"platform|project|config|target|app|mode|version)|^\W*(?:win32|x86)\W*$",
+        r"platform|project|config|target|app|mode|version)",
         "32",
-        _LEFT + r"|sys\.$",
+        _LEFT + r"|(?:sys\.|valid )$",
     ),
+    Clue("bits", CLAIMED, "win32|x86", r"^\W*(?:win32|x86)\W*$", "32"),
     Clue(
         "bits",
         CLAIMED,
@@ -257,4 +188,4 @@ _COMPILERS = [
     Clue("build_system", CLAIMED, "-gencode|-arch=", value="nvcc"),
 ]
 
-CLUES = [*_TARGETS, *_DEBUG, *_BITS, *_COMPILERS]
+CLUES = [*_TARGETS, *_BITS, *_COMPILERS]

@@ -37,12 +37,15 @@ class Clue:
     pattern: str = ""  # in lower case; by default, any needle
     value: str | Callable[[Found], str | None] | None = None  # by default, the first group
     not_after: str = ""  # a match does not count if the clause before it ends like this
+    with_any: tuple[str, ...] = ()  # for a slow pattern with a common needle: the line must hold one of these too
 
     @cached_property
     def regex(self) -> re.Pattern[str]:
         return re.compile(self.pattern or "|".join(map(re.escape, self.needles.split("|"))))
 
     def values(self, line: str, lower: str) -> Iterator[str]:
+        if self.with_any and not any(map(lower.__contains__, self.with_any)):
+            return
         for match in self.regex.finditer(lower):
             if self.not_after and re.search(self.not_after, clause_before(lower, match.start())):
                 continue

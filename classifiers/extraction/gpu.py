@@ -1,14 +1,13 @@
-"""The asker's GPU, as people and tools write it, and its compute capability."""
+"""The asker's GPU, as people and tools write it."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from enum import IntEnum
 
 from classifiers.extraction.clues import CLAIMED, PRINTED, Clue, clause_before
 from classifiers.extraction.gpu_names import NAMES, Certainty, Spelling
 from kb.facts import Fact
 from kb.gpus import BY_NAME
-from kb.versions import capability, sm_number
 
 
 class _Standing(IntEnum):
@@ -20,23 +19,38 @@ class _Standing(IntEnum):
 
 _PART_OF_SOMETHING_BEFORE = re.compile(
     r"(?:(?<!nvidi)(?<!geforc)(?<!quadr)(?<!\b\d)[a-z]|\d[a-wyz]|[\d#]|\d[.:,]|\d\dx|"
-    r"\b(?:line|port|error|code|pid|apple|macbook|amd|radeon|rx|arc|ryzen|intel)\W{1,2})$"
+    r"\b(?:line|took|port|error|code|pid|apple|macbook|amd|radeon|rx|arc|ryzen|intel)\W{1,2})$"
 )
 _PART_OF_SOMETHING_AFTER = re.compile(
-    r"[a-ln-rt-z0-9]|[sm][a-z0-9]|[.:,]\d|\.\.\.| ?x ?\d{3}| ?(?:[km]i?b|bytes|ms|cache|norm|loss|regul\w+|"
+    r"(?!gpu|laptop|mobile)[a-ln-rt-z0-9]|(?!mobile)[sm][a-z0-9]|[.,]\d|:\d\d|:\d:|\.\.\.| ?x ?\d{3}| ?(?:[km]i?b|"
+    r"bytes|ms|cache|norm|loss|regul\w+|"
     r"pixels|samples|steps|epochs|lines|tokens|series|drivers?|images|files|rows)\b"
 )
-_CALLED_A_GPU_BEFORE = re.compile(r"\b(?:nvidia|geforce|gpus?(?: model and memory)?|card(?: is an?)?)\W{1,3}$")
+_CALLED_A_GPU_BEFORE = re.compile(
+    r"\b(?:nvidia|geforce|evga|grid|mine is|gpus?(?: model and memory)?|card(?: is an?)?)\W{1,3}$"
+)
 _CALLED_A_GPU_AFTER = re.compile(r"s?\W{0,2}(?:(?:gpus?|cards?|laptop|mobile|sxm\d?|pcie|\d{1,2} ?gb?)\b|显卡)")
 _OWNED_BEFORE = re.compile(r"\b(?:my|an?|its|it's)\W{1,2}$")
 _STANDS_ALONE_BEFORE = re.compile(r"(?:^|[^\x00-\x7f]|(?:^|[^\d:=])[ ,]\(?|\d, |\b\d ?[x*] ?)$")
 _STANDS_ALONE_AFTER = re.compile(r"$|[^\x00-\x7f]|[sm]?[,.:)?!]?(?: |$)")
 _NOT_IN_USE_BEFORE = re.compile(
     r"\b(?:from|not|isn'?t|than|unlike|instead of|previous\w*|replac\w+|swapped|had|used to \w+|until now[\w ]+|"
-    r"(?:work(?:s|ed)|fine|ok|ran|passes)(?: \w+){0,2} (?:on|with))"
+    r"(?:work(?:s|ed)|fine|well|ok|ran|passes)(?: \w+){0,2} (?:on|with))"
     r"(?: (?:an?|my|the|our|old|nvidia|geforce|gtx|rtx|\d+ ?gb|(?:friend|colleague)'?s))* $"
 )
-_NOT_IN_USE_AFTER = re.compile(r"(?: \w+){0,3} (?:works|worked|(?:is|was|runs?|ran) (?:fine|ok|without))\b")
+_NOT_IN_USE_AFTER = re.compile(
+    r"(?:(?! but| not| \w+n't)(?: \w+)){0,3} (?:works|worked|(?:is|was|runs?|ran) (?:fine|ok|without))\b|"
+    r" ?上?(?:是|都|运行|训练)?(?:正常|没问题|可以)"
+)
+_FAILS_AFTER = re.compile(
+    r"(?: it| card| gpu)? (?:fails|crashes|dies|quits|hangs|errors|(?:does ?n[o']?t|won'?t) (?:work|run))\b|"
+    r" ?上?就?(?:报错|不行)"
+)
+_PUT_IN = re.compile(
+    r"(?:\b(?:add(?:ed|ing)|put in|bought|(?:upgrad|switch|mov|chang)(?:ed|ing) to|new)(?: (?:an?|the|nvidia|"
+    r"geforce))* |"
+    r"换[成了到] ?)$"
+)
 _FAILS_ON = re.compile(
     r"(?:\b(?:fail|crash|break|die|error|hang)\w*(?: \w+){0,2}|(?:not|n't) (?:work|run|start)) (?:on|with)"
     r"(?: (?:an?|my|the|our|new|nvidia|geforce))* $"
@@ -69,83 +83,38 @@ def _mentions(line: str, spans: list[tuple[int, int, Spelling]]) -> Iterator[tup
         if start >= covered and _is_a_name(line, start, end, spelling.certainty):
             covered = end
             before = clause_before(line, start)
-            if _FAILS_ON.search(before):
-                yield max(usual, _Standing.FAILS_ON_IT), spelling.name
+            works = _NOT_IN_USE_AFTER.match(line, end)
+            if _FAILS_ON.search(before) or _FAILS_AFTER.match(line, end) or (_PUT_IN.search(before) and not works):
+                yield _Standing.FAILS_ON_IT, spelling.name
+                yield usual, spelling.name
             elif _AN_EXAMPLE.search(line, max(0, start - 24), start) or line.startswith("+", end):
                 continue
-            elif _NOT_IN_USE_BEFORE.search(before) or _NOT_IN_USE_AFTER.match(line, end):
+            elif _NOT_IN_USE_BEFORE.search(before) or works:
                 yield _Standing.NOT_IN_USE, spelling.name
             else:
                 yield usual, spelling.name
 
 
+def _rank(name: str, standings: Collection[_Standing]) -> tuple[bool, ...]:
+    listed, fails = _Standing.LISTED_BY_A_TOOL in standings, _Standing.FAILS_ON_IT in standings
+    in_use = _Standing.NOT_IN_USE not in standings, max(standings) > _Standing.NOT_IN_USE
+    return listed, fails, *in_use, BY_NAME[name].sm is not None
+
+
 def find_gpu(lines: Sequence[str], lower: Sequence[str]) -> list[Fact]:
-    """The GPU from the table that the message most plainly says is in use; of equals, the first."""
-    best, found = (-1, False), []
+    """The GPU from the table that the message most plainly says fails; of equals, the first."""
+    said: dict[str, dict[_Standing, int]] = {}
     for number in NAMES.lines_with_any(lower):
         for standing, name in _mentions(lower[number], NAMES.spans(lower[number])):
-            if (rank := (standing, BY_NAME[name].sm is not None)) > best:
-                trust = PRINTED if standing == _Standing.LISTED_BY_A_TOOL else CLAIMED
-                best, found = rank, [Fact("gpu", name, lines[number].strip(), trust)]
-    return found
+            said.setdefault(name, {}).setdefault(standing, number)
+    if not said:
+        return []
+    name = max(said, key=lambda name: _rank(name, said[name]))
+    standing, number = max(said[name].items())
+    return [Fact("gpu", name, lines[number].strip(), PRINTED if standing == _Standing.LISTED_BY_A_TOOL else CLAIMED)]
 
 
-_REQUIRED = (
-    r"\b(?:requir\w*|needs?|least|minimum|min|maximum|only|support\w*|than|below|above|compatible with|"
-    r"built (?:for|with)|compiled for)\b[a-z :(]{0,44}$"
-)
-_NOT_A_FLOOR = r"(?![\d+]|\.\d| ?(?:or|and) (?:higher|newer|later|above|greater|up))"
 CLUES = [
-    Clue(
-        "compute_capability",
-        PRINTED,
-        "with cuda capability",
-        r"with cuda capability sm_(\d{2,3})",
-        lambda f: capability(int(f[1])),
-    ),
-    Clue("compute_capability", PRINTED, "major/minor", r"major/minor version number: *(\d{1,2}\.\d)"),
-    Clue(
-        "compute_capability", PRINTED, "minor", r"major[=:] ?(\d{1,2}),? minor[=:] ?(\d)\b", lambda f: f"{f[1]}.{f[2]}"
-    ),
-    Clue(
-        "compute_capability",
-        PRINTED,
-        "capability|compute=",
-        r"(?:device \d+: .{3,60}compute capability:?|which is of (?:cuda|compute) capability(?: \(cc\))?|"
-        r"your .{0,60}has (?:compute |cuda )?capability|computecapability:|\bcompute=) ?\(?(\d{1,2})(?:\.|, )(\d)\b",
-        lambda f: f"{f[1]}.{f[2]}",
-    ),
-    Clue(
-        "compute_capability",
-        CLAIMED,
-        "capability|compute|cc |cc:|cc=|cc(|cc1|cc2|cc3|cc5|cc6|cc7|cc8|cc9",
-        rf"(?:capability|compute(?:[ _]cap)?|\bcc)(?:[ :=(]|is|of|version){{0,5}}(\d{{1,2}}\.\d){_NOT_A_FLOOR}",
-        None,
-        _REQUIRED,
-    ),
-    Clue(
-        "compute_capability",
-        CLAIMED,
-        "sm_|sm1|sm8|sm7",
-        r"(?:\d|ti|blackwell|gpu|card),? (?:\((?:\w+, )?|is |is an? )sm_?(\d{2,3})\b",
-        lambda f: capability(int(f[1])),
-        _REQUIRED,
-    ),
-    Clue(
-        "nvidia_gpu",
-        CLAIMED,
-        "t have|t own|have no|has no|no nvidia|out nvidia|an nvidia|card is|gpu is|amd |radeon|intel |没有",
-        r"\b(?:i|we|it|pc|laptop|computer|machine) (?:do(?:es)?(?:n'?t| not) (?:have|own)|ha(?:ve|s) no) (?:an? |any )?"
-        r"(?:nvidia|cuda|dedicated)?[ -]?(?:capable )?(?:gpu|(?:graphics |video )?card)\b"
-        r"(?! (?:support|access|memory))|"
-        r"\bwith(?: no|out(?: an)?) nvidia (?:gpu|card|graphics)|"
-        r"\bno nvidia (?:gpu|card) (?:here|in th|in my|on th|on my)|"
-        r"\b(?:card|gpu) is (?:not (?:an? )?(?:cuda|nvidia)|(?:an? )?(?:amd|radeon|intel)\b)|"
-        r"\b(?:my|have(?: an?)?|using(?: an?)?|only(?: an?)?|(?:gpu|card|graphics) ?:) "
-        r"(?:(?:amd|intel) (?:gpu|card|graphics|radeon|rx|u?hd|iris|arc)|radeon)\b|没有.{0,6}显卡(?!驱动)",
-        "absent",
-        r"\b(?:if|when|works?|fine|runs?|buil[dt]|compiled?|container|docker|node|ci)\b[^.]*$",
-    ),
     # A card that the table lacks, older or newer than it.
     Clue(
         "gpu",
@@ -157,17 +126,3 @@ CLUES = [
         _AN_EXAMPLE.pattern,
     ),
 ]
-
-
-def reconcile(facts: list[Fact]) -> list[Fact]:
-    """Drop what the named GPU contradicts. A capability in prose may be a requirement, a target or a slip."""
-    named = [fact.value for fact in facts if fact.name == "gpu"]
-    gpu = BY_NAME.get(named[-1]) if named else None
-
-    def contradicted(fact: Fact) -> bool:
-        if fact.name == "nvidia_gpu":
-            return any(other.name in ("gpu", "driver", "compute_capability") for other in facts)
-        claimed = fact.name == "compute_capability" and fact.trust == CLAIMED
-        return gpu is not None and claimed and sm_number(fact.value) not in gpu.sm_options
-
-    return [fact for fact in facts if not contradicted(fact)]

@@ -28,6 +28,7 @@ _BRANDS = {"gtx", "gt", "rtx", "tesla", "quadro", "jetson"}
 _WORDS_IN_THEIR_OWN_RIGHT = {"l2", "a2", "m4", "m6", "k8", "p6", "m10", "p10", "t10", "titan"}
 _ALSO_CALLED = {
     "Jetson AGX Orin": ["orin agx", "jetson orin"],
+    "Jetson Orin Nano": ["jetson nano orin"],
     "Jetson AGX Xavier": ["xavier agx", "jetson xavier"],
     "Jetson AGX Thor": ["jetson thor"],
     "RTX PRO 6000": ["rtx 6000 pro", "6000 pro", "rtx 6000 blackwell"],
@@ -45,12 +46,15 @@ def _forms(name: str) -> Iterator[list[str]]:
     elif brand in ("gtx", "rtx") and not rest[0].endswith("00"):
         yield rest
         yield ["rtx" if brand == "gtx" else "gtx", *rest]  # people mix the two up
+        yield [rest[0], brand, *rest[1:]]
+        if rest[1:] == ["super"]:
+            yield from ([brand, f"{rest[0]}s"], [f"{rest[0]}s"])
 
 
 def _certainty(phrase: str) -> Certainty:
     if phrase in _WORDS_IN_THEIR_OWN_RIGHT or (phrase.isdigit() and len(phrase) == 3):
         return Certainty.IF_CALLED_A_GPU
-    return Certainty.IN_PROSE if phrase.rstrip("m").isdigit() or len(phrase) < 4 else Certainty.ALWAYS
+    return Certainty.IN_PROSE if phrase.rstrip("ms").isdigit() or len(phrase) < 4 else Certainty.ALWAYS
 
 
 def _spellings() -> Iterator[tuple[str, Spelling]]:

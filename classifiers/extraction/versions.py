@@ -9,7 +9,7 @@ _CUDA = r"(?<![\d.])([1-9]\d?\.\d(?:\.\d{1,3})?)(?!\d)"
 # A version after these words is one that is asked for, or was left behind, and not the one in use.
 _NOT_IN_USE = (
     r"(?:\b(?:requir\w*|needs?|expected|minimum|at least|instead of|rather than|not|previous\w*|before|than|only|"
-    r"built for|asks? for[\w. ]{0,20}|"
+    r"built (?:for|against)|wants|asks? for[\w. ]{0,20}|"
     r"enough for|(?:up|down)(?:grad|dat)\w+[\w ]{0,16} from|(?:went|moved|switched|coming|going) from|"
     r"(?:works|worked|ran|passes)(?: fine| well| ok)? (?:with|on|under))"
     r"(?:[ :(-]+(?:an?|the|my|of|is|for|with|nvidia|gpu|cuda|version|release|newer|be))*[ :(-]*|[<>]=? ?)$"
@@ -18,11 +18,19 @@ _NOT_IN_USE = (
 _FROM_NVIDIA_SMI = (
     r"(?:driver|kmd) version: *[\d.]+,? +$|nvidia[- ]smi`? (?:[\d., ]+|(?:says|shows|reports|gives|lists)[a-z :]*)$"
 )
-_NOT_A_FLOOR = r"(?!\+| or (?:newer|later|higher|above|greater)| and (?:newer|later|above|up)\b)"
+# xmrig-cuda-6.5.0 is the plugin's own version.
+_A_PLUGIN = r"\b(?:xmrig|pytorch/pytorch|numba|jax|dask|llama|node)[-_]$"
+_NOT_A_FLOOR = r"(?!\+(?![a-z])| or (?:newer|later|higher|above|greater)| and (?:newer|later|above|up)\b)"
 _FILLER = (
     r"(?:[ :=(*|`'\"-]|version|ver\b\.?|release|is|was|at|on|now|says|shows|reports|installed|currently|the|v|=>|"
-    r"\uff08){0,12}"
+    r"_|是|为|已经|版本|\uff08|\uff1a){0,12}"
 )
+
+
+def _before_a_version(word: str) -> str:
+    """Needles for the word where a version can follow, and not in a path or an identifier."""
+    ends = [*"0123456789 :=(*`'\"-v是为版\uff08\uff1a", *(f"_{end}" for end in "1289rtv")]
+    return "|".join(word + end for end in ends)
 
 
 def _toolkit(found: Found) -> str | None:
@@ -63,7 +71,7 @@ _DRIVERS = [
         None,
         _NOT_IN_USE,
     ),
-    Clue("driver", CLAIMED, "driver", rf"{_DRIVER}\)? (?:[a-z-]+ ){{0,2}}driver", None, _NOT_IN_USE),
+    Clue("driver", CLAIMED, " driver", rf"{_DRIVER}\)? (?:[a-z-]+ ){{0,2}}driver", None, _NOT_IN_USE),
     Clue(
         "driver",
         CLAIMED,
@@ -75,19 +83,24 @@ _DRIVERS = [
     Clue(
         "driver",
         CLAIMED,
-        "driver|nvidia",
-        rf"(?:drivers?{_FILLER}r?|nvidia[- ](?:utils-|dkms-|open-)?){_BRANCH}{_NOT_A_FLOOR}",
+        "driver|nvidia-|nvidia 3|nvidia 4|nvidia 5|nvidia 6|nvidia utils|驱动",
+        rf"(?:(?:drivers?|驱动){_FILLER}r?|nvidia[- ](?:utils-|dkms-|open-)?){_BRANCH}{_NOT_A_FLOOR}",
         None,
         _NOT_IN_USE,
     ),
     Clue(
-        "driver", CLAIMED, "driver", rf"{_BRANCH}(?:\.xx?|-series|-open)? (?:series |nvidia )?driver", None, _NOT_IN_USE
+        "driver",
+        CLAIMED,
+        " driver",
+        rf"{_BRANCH}(?:\.xx?|-series|-open)? (?:series |nvidia )?driver",
+        None,
+        _NOT_IN_USE,
     ),
     # File and package names, and the three-part form, which nothing else in these posts shares.
     Clue(
         "driver",
         CLAIMED,
-        "libcuda.so.|cuda_|-x86_64-|libnvidia-ml.so.",
+        "libcuda.so.|cuda_1|cuda_7|cuda_8|cuda_9|-x86_64-|libnvidia-ml.so.",
         r"(?:\.so\.|cuda_[\d.]+_|linux-x86_64-)([3-7]\d\d\.\d{2,3}(?:\.\d\d)?)",
     ),
     Clue(
@@ -104,6 +117,7 @@ _DRIVERS = [
         "nvidia-smi|driver version|kmd version|umd version",
         rf"(?:(?:driver|kmd) version: *[\d.]+ +cuda|cuda umd) version *: *{_CUDA}",
     ),
+    Clue("driver_cuda", PRINTED, "driver api version", rf"driver api version: {_CUDA}"),
     Clue("driver_cuda", PRINTED, "driver version", rf"cuda driver version(?: / runtime version)?[ :=]+{_CUDA}"),
     Clue("driver_cuda", PRINTED, "found version", r"too old \(found version (\d{4,5})\)", _from_number),
     Clue("driver_cuda", PRINTED, "driver", rf"(?:driver's cuda version is|cuda driver:|\bdriver=) ?{_CUDA}"),
@@ -115,6 +129,8 @@ _DRIVERS = [
     ),
 ]
 
+# xformers names the PyTorch that it was built for, then the one that is there.
+_BUILT_FOR = r"built for:? *(?:py)?(?:torch)?[ \d.]*$"
 _TOOLKITS = [
     Clue("toolkit", PRINTED, "compilation tools", rf"release {_CUDA}"),
     Clue("toolkit", PRINTED, "identification is nvidia", rf"identification is nvidia {_CUDA}"),
@@ -125,7 +141,21 @@ _TOOLKITS = [
         rf"(?:detected cuda version \(|version by cuda |using ptxas ){_CUDA}",
     ),
     Clue("toolkit", PRINTED, "used to build pytorch", rf"cuda used to build pytorch *: *{_CUDA}"),
-    Clue("toolkit", PRINTED, "runtime version", rf"runtime version(?: +[\d.]+ /| *[:=]) *{_CUDA}", _toolkit),
+    Clue(
+        "toolkit",
+        PRINTED,
+        "runtime version|runtime api version",
+        rf"runtime (?:api )?version(?: +[\d.]+ /| *[:=]) *{_CUDA}",
+        _toolkit,
+    ),
+    # As torch.__config__, Unsloth and detectron2 print it. Unsloth's "CUDA = 7.5" is the capability.
+    Clue(
+        "toolkit",
+        PRINTED,
+        "- cuda runtime |. cuda toolkit|cuda compiler  ",
+        rf"(?:- cuda runtime|\d\. cuda toolkit ?[:=]|^cuda compiler  +(?:cuda)?) ?{_CUDA}",
+        _toolkit,
+    ),
     Clue(
         "toolkit",
         PRINTED,
@@ -149,19 +179,41 @@ _TOOLKITS = [
     ),
     Clue("toolkit", PRINTED, "cuda-version: ", r"^ ?cuda-version: (\d{4,5})", _from_number),
     Clue("toolkit", PRINTED, "nvidia/cuda:", rf"nvidia/cuda:{_CUDA}"),
-    Clue("toolkit", PRINTED, "+cu", r"\d\+cu(\d{2,3})(?!\d)", _from_tag),
+    Clue("toolkit", PRINTED, "+cu", r"\+cu(?<=\d\+cu)(\d{2,3})(?!\d| with cuda \d+ \(you)", _from_tag, _BUILT_FOR),
     Clue("toolkit", CLAIMED, "nvcc", rf"nvcc{_FILLER}{_CUDA}", _toolkit, _NOT_IN_USE),
     Clue("toolkit", CLAIMED, "from cuda", rf"from cuda[ _-]?v?[\d.]+ to (?:cuda[ _-]?)?v?{_CUDA}", _toolkit),
+    Clue("toolkit", CLAIMED, "从cuda", rf"从cuda ?[\d.]+ ?[升降换]级?[到成]了? ?(?:cuda ?)?{_CUDA}", _toolkit),
     Clue(
         "toolkit",
         CLAIMED,
-        "cuda|toolkit|ctk",
-        r"(?<![a-z])(?:cuda(?:[ _-]?(?:toolkit|sdk|runtime|tools)|/cudnn|-cu)?|ctk|(?<!container[ -])toolkit)(?:_|"
-        rf"版本|{_FILLER}){_CUDA}{_NOT_A_FLOOR}",
+        f"{_before_a_version('cuda')}|cuda/cudnn|cudatool|cudasdk|cudaruntime|toolkit|ctk",
+        r"(?<![a-z])(?:cuda(?:[ _-]?(?:to[ol]l ?kit|sdk|runtime|tools)|/cudnn|-cu)?|ctk|(?<!container[ -])toolkit)"
+        rf"{_FILLER}{_CUDA}{_NOT_A_FLOOR}",
         _toolkit,
-        f"{_NOT_IN_USE}|{_FROM_NVIDIA_SMI}",
+        f"{_NOT_IN_USE}|{_FROM_NVIDIA_SMI}|{_A_PLUGIN}",
     ),
-    Clue("toolkit", CLAIMED, "cu1|cu9", r"(?<![a-z])cu(1[0-3]\d|9\d)(?!\d)", _from_tag, _NOT_IN_USE),
+    Clue("toolkit", CLAIMED, "cu1|cu9", r"(?<![a-z])cu(1[0-3]\.\d)(?!\d)", _toolkit, _NOT_IN_USE),
+    Clue(
+        "toolkit", CLAIMED, "cu1|cu9", r"(?<![a-z])cu(1[0-3]\d|9\d)(?!\d| with cuda \d+ \(you)", _from_tag, _NOT_IN_USE
+    ),
+    # File and package names that hold the whole version.
+    Clue(
+        "toolkit",
+        CLAIMED,
+        "cuda1|cuda9|cuda-1|.post1",
+        r"(?:(?<![a-z])cuda-?|paddle\w*[-=]+[\d.]+\.post)(1[0-3]_?\d|9[0-2])(?![\d.]\d|\d)",
+        lambda f: f"{f[1][:-1].rstrip('_')}.{f[1][-1]}",
+        _NOT_IN_USE,
+    ),
+    Clue("toolkit", CLAIMED, "builtins.so.", r"libnvrtc-builtins\.so\.(\d\d\.\d)"),
+    Clue("toolkit", CLAIMED, "nvidia-cuda-", rf"nvidia-cuda-(?:runtime|nvrtc)-cu1\d[ =]+{_CUDA}"),
+    Clue(
+        "toolkit",
+        CLAIMED,
+        "opened dynamic library|opened cuda library",
+        r"successfully opened \w+ library (?:lib)?cu(?:dart|blas)(?:\.so\.|64_)(10|[789])\.?(\d)\b",
+        lambda f: f"{f[1]}.{f[2]}",
+    ),
     Clue(
         "toolkit",
         CLAIMED,
@@ -173,8 +225,9 @@ _TOOLKITS = [
     Clue(
         "toolkit",
         CLAIMED,
-        "cuda|nvcc",
-        rf"(?<![a-z])(?:cuda|nvcc) ?(?:toolkit ?)?(?:is |version:? |v)?([6-9]|1[0-9])(?![\dx]|\.\d){_NOT_A_FLOOR}",
+        f"{_before_a_version('cuda')}|cuda/cudnn|cudatool|nvcc",
+        rf"(?<![a-z])(?:cuda(?:/cudnn)?|nvcc) ?(?:toolkit ?)?(?:is |version:? |: |v)?([6-9]|1[0-9])(?![\dx]|"
+        rf"\.\d){_NOT_A_FLOOR}",
         None,
         _NOT_IN_USE,
     ),
@@ -182,6 +235,13 @@ _TOOLKITS = [
 
 _TORCH_VERSION = r"([012]\.\d{1,2}(?:\.\d)?)(?:a0|\.dev\d+)?"
 _TORCH = [
+    Clue(
+        "torch",
+        PRINTED,
+        "(you have ",
+        rf"pytorch \S+ with cuda \w+ \(you have {_TORCH_VERSION}(\+\w+)?",
+        lambda f: f[1] + f[2],
+    ),
     Clue(
         "torch",
         PRINTED,
@@ -201,7 +261,7 @@ _TORCH = [
     Clue(
         "torch",
         CLAIMED,
-        "torch",
+        _before_a_version("torch"),
         rf"(?<![a-z])(?:py)?torch{_FILLER}{_TORCH_VERSION}(?!\d){_NOT_A_FLOOR}",
         None,
         _NOT_IN_USE,
