@@ -18,7 +18,7 @@ from classifiers.reading import is_on_topic, read
 from kb.answers import render_answer
 from kb.causes import NONE
 from kb.facts import Facts, Trust
-from kb.questions import Question, best_question, suspects
+from kb.questions import Inquiry, Question
 from kb.report_reading import Pasted, take_report
 from kb.situation import Situation
 
@@ -219,14 +219,14 @@ class Conversation:
         return replace(diagnosis, action="answer", cause=cause, reply=render_answer(cause, self._situation(evidence)))
 
     def _ask(self, diagnosis: Diagnosis, probabilities: dict[str, float]) -> Diagnosis:
-        situation = self._situation([])
-        question = best_question(probabilities, self.facts, [each.id for each in self._questions], situation.text)
+        inquiry = Inquiry(probabilities, self._situation([]))
+        question = inquiry.best_question([each.id for each in self._questions])
         if question is None or self._questions_put >= MAX_QUESTIONS:
             return replace(diagnosis, action="silent", reply=None)
         self._questions.append(question)
         reply = with_offer(question, self.facts) if self.options.offer_script else question.text
         # Only with the first question: after it, the asker has heard the suspects or a whole answer.
-        guesses = "" if self.standing else suspects(probabilities, situation)
+        guesses = "" if self.standing else inquiry.suspects()
         return replace(diagnosis, action="ask", reply=f"{reply}\n\n{guesses}".strip())
 
     def _situation(self, evidence: list[str]) -> Situation:

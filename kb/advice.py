@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from functools import lru_cache
 
-from kb.compatibility import branch_row, driver_reads_ptx, driver_starts, lifetime_row, paired_driver
+from kb.compatibility import branch_row, driver_reads_ptx, driver_starts, lifetime_row, paired_driver, toolkits_for
 from kb.tables import BRANCHES, TOOLKITS, Row
 from kb.versions import version
 
@@ -32,7 +32,7 @@ class Support:
 
 @lru_cache(maxsize=128)
 def support(sm: int | None) -> Support | None:
-    toolkits = [row["version"] for row in TOOLKITS if sm in row["sm"]]
+    toolkits = toolkits_for(sm) if sm else ()
     if sm is None or not toolkits:
         return None
     lifetime = lifetime_row(sm) or {}

@@ -6,6 +6,7 @@ GPUs are sm numbers, and drivers and toolkits are version strings. `None` as a r
 from __future__ import annotations
 
 import re
+from functools import lru_cache
 from typing import Any, Sequence
 
 from kb.tables import BRANCHES, CAPABILITIES, LIFETIMES, TOOLKITS
@@ -17,10 +18,12 @@ _BRANCH_WIDTH = 5
 _TEGRA = {row["sm"] for row in CAPABILITIES if row.get("tegra")}
 
 
+@lru_cache(maxsize=128)
 def toolkit_row(toolkit: str) -> dict[str, Any] | None:
     return next((row for row in TOOLKITS if row["version"] == release(toolkit)), None)
 
 
+@lru_cache(maxsize=128)
 def branch_row(driver: str) -> dict[str, Any] | None:
     number = version(driver)[0]
     if number >= BRANCHES[-1]["branch"] + _BRANCH_WIDTH:
@@ -28,13 +31,15 @@ def branch_row(driver: str) -> dict[str, Any] | None:
     return next((row for row in reversed(BRANCHES) if row["branch"] <= number), None)
 
 
+@lru_cache(maxsize=128)
 def lifetime_row(sm: int) -> dict[str, Any] | None:
     return next((row for row in LIFETIMES if sm in row["sm"]), None)
 
 
-def toolkits_for(sm: int) -> list[str]:
+@lru_cache(maxsize=128)
+def toolkits_for(sm: int) -> tuple[str, ...]:
     """The toolkits that compile for this GPU, oldest first."""
-    return [row["version"] for row in TOOLKITS if sm in row["sm"]]
+    return tuple(row["version"] for row in TOOLKITS if sm in row["sm"])
 
 
 def driver_serves(driver: str, sm: int) -> bool | None:

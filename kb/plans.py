@@ -154,7 +154,7 @@ def refusal(a: Asker) -> str:
     It is "out-of-range" if it is their GPU's own and the toolkit could lie on either side of those that know it.
     """
     unknown_to_compiler = a.says("unsupported gpu arch", "not defined for option", "invalid value for --gpu")
-    if a.says("requires .target", "and up") and a.matches(r"requires \.target|supported for sm_\d+ and up"):
+    if a.says("requires .target", "and up") and a.matches(r"requires \.target", r"supported for sm_\d+ and up"):
         return "too-low"
     if not unknown_to_compiler and a.says("not supported on .target", "atomicadd", "__half", "__shfl", "__dp4a"):
         return "too-low"

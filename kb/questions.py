@@ -3,16 +3,11 @@
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 from math import log2
-from typing import TYPE_CHECKING
 
 from kb.causes import CAUSES
-from kb.facts import Facts
 from kb.situation import Situation
 from kb.tables import load
 from kb.templates import render
-
-if TYPE_CHECKING:
-    from kb.asker import Asker
 
 _CONSIDERED = 6
 _STILL_IN_THE_RUNNING = 0.08  # else a broad question wins by separating many causes that nobody suspects
@@ -50,53 +45,53 @@ class _Suspect:
 QUESTIONS = [Question(**row) for row in load("questions")["questions"]]
 
 
-def _asker(situation: Situation) -> "Asker":
-    from kb.asker import Asker
+class Inquiry:
+    """What to ask one asker whose cause is still open, and what they can try meanwhile."""
 
-    return Asker(situation)
+    def __init__(self, probabilities: Mapping[str, float], situation: Situation) -> None:
+        from kb.asker import Asker
 
+        self._asker = Asker(situation)
+        self._suspects = self._rank(probabilities)
 
-def _suspects(probabilities: Mapping[str, float], asker: "Asker") -> list[_Suspect]:
-    """Likeliest first. A cause whose first step comes out empty cannot be this asker's."""
-    ranked = sorted(CAUSES.keys() & probabilities.keys(), key=lambda cause: (-probabilities[cause], cause))
-    steps = {cause: render(CAUSES[cause].first_step, a=asker) for cause in ranked[:_CONSIDERED]}
-    possible = [cause for cause in ranked if steps.get(cause) != ""]
-    total = sum(probabilities[cause] for cause in possible)
-    return [
-        _Suspect(cause, probabilities[cause] / total, steps[cause])
-        for cause in possible
-        if cause in steps and probabilities[cause] > _STILL_IN_THE_RUNNING * total
-    ]
+    def best_question(self, asked: Collection[str] = ()) -> Question | None:
+        """The open question that tells most for its effort; those that bear on the likeliest cause come first."""
+        shares = {suspect.cause: suspect.share for suspect in self._suspects}
+        leader = next(iter(shares), "")
+        for question in sorted(QUESTIONS, key=lambda q: (q.concerns(leader), q.worth(shares)), reverse=True):
+            if question.id not in asked and (fitted := render(question.text, a=self._asker)):
+                return replace(question, text=fitted)
+        return None
 
+    def suspects(self) -> str:
+        """What the bot suspects, each with a step that the asker can take at once. Empty if it has no idea."""
+        lines = ["Meanwhile, what it may be:"]
+        for cause, step in self._steps().items():
+            line = f"- {CAUSES[cause].suspicion} {step}"
+            if len(lines) <= _MOST_NAMED and len("\n".join([*lines, line])) <= _SUSPECTS_LIMIT:
+                lines.append(line)
+        return "\n".join(lines) if lines[1:] else ""
 
-def best_question(
-    probabilities: Mapping[str, float], facts: Facts, asked: Collection[str] = (), text: str = ""
-) -> Question | None:
-    """The open question that tells most for its effort; those that bear on the likeliest cause come first."""
-    asker = _asker(Situation(facts, text))
-    shares = {suspect.cause: suspect.share for suspect in _suspects(probabilities, asker)}
-    leader = next(iter(shares), "")
-    for question in sorted(QUESTIONS, key=lambda q: (q.concerns(leader), q.worth(shares)), reverse=True):
-        if question.id not in asked and (fitted := render(question.text, a=asker)):
-            return replace(question, text=fitted)
-    return None
+    def _first_step(self, cause: str) -> str:
+        return render(CAUSES[cause].first_step, a=self._asker)
 
+    def _rank(self, probabilities: Mapping[str, float]) -> list[_Suspect]:
+        """Likeliest first. A cause whose first step comes out empty cannot be this asker's."""
+        ranked = sorted(CAUSES.keys() & probabilities.keys(), key=lambda cause: (-probabilities[cause], cause))
+        steps = {cause: self._first_step(cause) for cause in ranked[:_CONSIDERED]}
+        possible = [cause for cause in ranked if steps.get(cause) != ""]
+        total = sum(probabilities[cause] for cause in possible)
+        return [
+            _Suspect(cause, probabilities[cause] / total, steps[cause])
+            for cause in possible
+            if cause in steps and probabilities[cause] > _STILL_IN_THE_RUNNING * total
+        ]
 
-def _steps(probabilities: Mapping[str, float], asker: "Asker") -> dict[str, str]:
-    if asker.no_nvidia and not asker.building:
-        return {"no-device": render(CAUSES["no-device"].first_step, a=asker)}
-    steps = {suspect.cause: suspect.step for suspect in _suspects(probabilities, asker)}
-    twin = _LOOK_ALIKES.get(next(iter(steps), ""))
-    if twin and twin not in steps and asker.gpu_unused and (step := render(CAUSES[twin].first_step, a=asker)):
-        steps[twin] = step
-    return steps
-
-
-def suspects(probabilities: Mapping[str, float], situation: Situation | None = None) -> str:
-    """What the bot suspects, each with a step that the asker can take at once. Empty if it has no idea."""
-    lines = ["Meanwhile, what it may be:"]
-    for cause, step in _steps(probabilities, _asker(situation or Situation())).items():
-        line = f"- {CAUSES[cause].suspicion} {step}"
-        if len(lines) <= _MOST_NAMED and len("\n".join([*lines, line])) <= _SUSPECTS_LIMIT:
-            lines.append(line)
-    return "\n".join(lines) if lines[1:] else ""
+    def _steps(self) -> dict[str, str]:
+        if self._asker.no_nvidia and not self._asker.building:
+            return {"no-device": self._first_step("no-device")}
+        steps = {suspect.cause: suspect.step for suspect in self._suspects}
+        twin = _LOOK_ALIKES.get(next(iter(steps), ""))
+        if twin and twin not in steps and self._asker.gpu_unused and (step := self._first_step(twin)):
+            steps[twin] = step
+        return steps

@@ -141,7 +141,7 @@ def _read(text: str, marks: Sequence[re.Match[str]]) -> tuple[Pasted, int] | Non
 
 def take_report(text: str) -> tuple[Pasted | None, str]:
     """The last report in a message, and the message without any of the script's output."""
-    if not _MARK.search(unescaped := text.replace("&gt;", ">").replace("&quot;", '"')):
+    if not _MARK.search(unescaped := text.replace("&gt;", ">").replace("&quot;", '"') if "&" in text else text):
         return None, text
     pasted, rest, position = None, [], 0
     for marks in _outputs(unescaped):

@@ -12,6 +12,7 @@ def version(text: str) -> tuple[int, ...]:
     return tuple(int(part) for part in re.findall(r"\d{1,9}", text))
 
 
+@lru_cache(maxsize=1024)
 def release(text: str) -> str:
     """The major and minor of a version: 12.9.1 gives 12.9, and 13 gives 13.0."""
     major, minor = (*version(text), 0, 0)[:2]

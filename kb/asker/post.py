@@ -43,8 +43,9 @@ class Post:
         found = re.search(pattern, self._text)
         return found[1] if found and _VERSION.fullmatch(found[1]) else None
 
-    def matches(self, pattern: str) -> bool:
-        return re.search(pattern, self._text) is not None
+    def matches(self, *patterns: str) -> bool:
+        """Several patterns that each open with plain letters are found much faster than one that joins them."""
+        return any(re.search(pattern, self._text) for pattern in patterns)
 
     def tried(self, step: str) -> bool:
         return step in (self._facts.get("tried") or "").split()

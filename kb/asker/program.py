@@ -20,13 +20,19 @@ _BUILD_FAILURES = (
     *("custom build command", "failed building wheel", "build fail", "fails to compile", "fail to compile"),
     *("won't compile", "doesn't compile", "failed with exit status", "compilation terminated", "arguments to function"),
 )
-_REGRESSION = re.compile(
-    r"(?<!linear )(?<!logistic )regression|bisect|first bad commit\W+[0-9a-f]{7}|ci fail|\b[io]n ci\b"
-    r"|ci job|flaky|jenkins|going back (?:to (?:v|build )?\d|\w+ commits)|no trouble on version"
-    r"|(?:since|after) (?:today's|the (?:last|latest)|a recent) (?:pull|commit|release|update)"
-    r"|(?:broke|broken|breaks|fails|crashes) (?:in|since|from|as of) (?:v|version |release |commit )?\d+\.\d"
-    r"|(?:previous|older|earlier) (?:version|release|commit|build)s? (?:work|ran|run|is fine|was fine)"
-    r"|(?<![\w.])v?\d+\.\d+\.\d+ (?:is|was|works|worked) fine"
+_A_CHANGE = r"(?:today's|the (?:last|latest)|a recent) (?:pull|commit|release|update)"
+_AT_A_RELEASE = r"(?:in|since|from|as of) (?:v|version |release |commit )?\d+\.\d"
+_STILL_WORKS = r"(?:version|release|commit|build)s? (?:work|ran|run|is fine|was fine)"
+_REGRESSION_WORDS = ("bisect", "ci fail", "ci job", "flaky", "jenkins", "no trouble on version")
+# Each pattern comes after words of which every match holds one, and which are far quicker to look for.
+_REGRESSION_PATTERNS = (
+    (("regression",), r"(?<!linear )(?<!logistic )regression"),
+    (("first bad", "going back"), r"first bad commit\W+[0-9a-f]{7}|going back (?:to (?:v|build )?\d|\w+ commits)"),
+    (("n ci",), r"\b[io]n ci\b"),
+    (("today's", "the la", "a recent"), rf"(?:since|after) {_A_CHANGE}"),
+    (("broke", "breaks", "fails ", "crashes"), rf"(?:broken?|breaks|fails|crashes) {_AT_A_RELEASE}"),
+    (("previous", "older ", "earlier"), rf"(?:previous|older|earlier) {_STILL_WORKS}"),
+    (("s fine", "d fine"), r"(?<![\w.])v?\d+\.\d+\.\d+ (?:is|was|works|worked) fine"),
 )
 # What a post calls a package with compiled kernels of its own, and what pip calls it.
 _ADD_ONS = {
@@ -114,7 +120,10 @@ class Program(Setting):
     def reports_regression(self) -> bool:
         """A report to a project about its own change or its CI, which only that project can mend."""
         # People say so before the logs or after them, and a search of all that lies between is slow.
-        return any(_REGRESSION.search(part) for part in {self._text[:1200], self._text[-600:]})
+        ends = self._text if len(self._text) <= 1800 else f"{self._text[:1200]}\n{self._text[-600:]}"
+        return any(map(ends.__contains__, _REGRESSION_WORDS)) or any(
+            any(map(ends.__contains__, words)) and re.search(pattern, ends) for words, pattern in _REGRESSION_PATTERNS
+        )
 
     @cached_property
     def add_on(self) -> str | None:
@@ -128,7 +137,7 @@ class Program(Setting):
 
     @cached_property
     def bug(self) -> KnownBug | None:
-        return known_bug(self._situation.text, self._facts) or known_bug(self._text, self._facts)
+        return known_bug("\n".join([*self._situation.evidence, self._situation.text]), self._facts)
 
     @cached_property
     def _library_file(self) -> str:

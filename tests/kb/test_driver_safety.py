@@ -7,7 +7,7 @@ import pytest
 from kb.answers import render_answer
 from kb.causes import NONE
 from kb.facts import Facts
-from kb.questions import suspects
+from kb.questions import Inquiry
 from kb.situation import Situation
 
 POSTS = [
@@ -25,7 +25,7 @@ HANDED_OVER = re.compile(r"[^.]*administrators[^.]*\.")
 def replies(cause, text, **facts):
     """The answer, and what a question would say of that cause."""
     situation = Situation(Facts.of(**facts), text)
-    return render_answer(cause, situation), suspects({cause: 0.5, NONE: 0.5}, situation)
+    return render_answer(cause, situation), Inquiry({cause: 0.5, NONE: 0.5}, situation).suspects()
 
 
 @pytest.mark.parametrize("os", [None, "linux", "windows", "wsl"])

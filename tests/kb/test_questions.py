@@ -8,7 +8,7 @@ import pytest
 from kb.asker import Asker
 from kb.causes import CAUSES, NONE
 from kb.facts import NAMES, Facts
-from kb.questions import QUESTIONS, best_question, suspects
+from kb.questions import QUESTIONS, Inquiry
 from kb.situation import Situation
 from kb.templates import render
 from tests.kb.situations import HOSTILE, VALUES, assert_well_formed, phrases
@@ -39,14 +39,14 @@ def odds(*causes):
     ],
 )
 def test_the_question_fits_the_post(causes, text, facts, right, wrong) -> None:
-    question = best_question(odds(*causes), Facts.of(**facts), text=text)
+    question = Inquiry(odds(*causes), Situation(Facts.of(**facts), text)).best_question()
     assert right in question.text
     assert wrong not in question.text
 
 
 def test_no_question_is_asked_twice() -> None:
     asked = []
-    while question := best_question(odds("no-device"), Facts(), asked):
+    while question := Inquiry(odds("no-device"), Situation()).best_question(asked):
         asked.append(question.id)
     assert 2 < len(asked) == len(set(asked))
 
@@ -66,13 +66,13 @@ def test_no_question_is_asked_twice() -> None:
     ],
 )
 def test_the_suspects_fit_the_post(causes, text, facts, right, wrong) -> None:
-    lines = suspects(odds(*causes), Situation(Facts.of(**facts), text))
+    lines = Inquiry(odds(*causes), Situation(Facts.of(**facts), text)).suspects()
     assert right in lines
     assert wrong not in lines
 
 
 def test_with_no_idea_nothing_is_suspected() -> None:
-    assert suspects(dict.fromkeys(CAUSES, 0.01) | {NONE: 0.81}) == ""
+    assert Inquiry(dict.fromkeys(CAUSES, 0.01) | {NONE: 0.81}, Situation()).suspects() == ""
 
 
 @pytest.mark.parametrize("cause_id", CAUSES)
@@ -81,8 +81,8 @@ def test_a_question_and_its_suspects_read_well_in_random_situations(cause_id) ->
     for _ in range(150):
         facts = Facts.of(**{name: chance.choice(values) for name, values in VALUES.items() if chance.random() < 0.3})
         text, causes = chance.choice(candidates), odds(cause_id, *chance.sample(sorted(CAUSES.keys() - {cause_id}), 3))
-        question = best_question(causes, facts, text=text)
-        reply = f"{question.text}\n{suspects(causes, Situation(facts, text))}".strip()
+        inquiry = Inquiry(causes, Situation(facts, text))
+        reply = f"{inquiry.best_question().text}\n{inquiry.suspects()}".strip()
         assert_well_formed(reply + "." * ROOM_FOR_THE_SCRIPT)
 
 
