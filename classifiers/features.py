@@ -104,6 +104,7 @@ def scope_cues(reading: Reading) -> dict[str, float]:
     other_vendor = 0 if nvidia_gpu else _other_vendor_words(reading.lower)
     of_the_post = {
         "another vendor": log1p(min(other_vendor, 4)),
+        "on a Mac": reading.facts.get("os") == "macos" and not nvidia_gpu,
         "never names CUDA": not any(word in reading.lower for word in _CUDA_ITSELF),
         "any error line": reading.reports_a_failure,
         "names a GPU": nvidia_gpu,

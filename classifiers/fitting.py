@@ -83,13 +83,14 @@ class SoftmaxTable:
 
 
 class LogisticTable:
-    """Each post's inputs by name."""
+    """Each post's inputs by name, and how much it counts."""
 
-    def __init__(self, posts: Sequence[Mapping[str, float]]) -> None:
+    def __init__(self, posts: Sequence[Mapping[str, float]], importance: Floats) -> None:
+        self._importance = importance
         self._names = sorted({name for post in posts for name in post})
         self._inputs = np.array([[post.get(name, 0) for name in self._names] for post in posts])
 
     def fit(self, rows: Rows, targets: NDArray[np.bool_]) -> dict[str, float]:
         model = LogisticRegression(fit_intercept=False, solver="newton-cholesky")
-        weights = model.fit(self._inputs[rows], targets[rows]).coef_[0]
+        weights = model.fit(self._inputs[rows], targets[rows], self._importance[rows]).coef_[0]
         return dict(zip(self._names, weights.round(4).tolist(), strict=True))

@@ -41,8 +41,7 @@ class Thresholds:
 class Inputs(NamedTuple):
     """All that the calibration weighs, by name."""
 
-    voice: dict[str, float]
-    scope: dict[str, float]
+    post: dict[str, float]  # for both the voice and the scope
     clarity: dict[str, float]
     causes: dict[tuple[str, str], float]  # by (name, cause)
     ruled_out: set[str]
@@ -54,15 +53,15 @@ def gather_inputs(reading: Reading, labels: Sequence[str], cause_scores: Floats,
     scores = dict(zip(labels, by_label, strict=True))
     leader, leading_score = ranked(scores)[0]
     causes = features.cause_cues(reading)
-    spoken = voice.cues(reading) | {"voice score": float(voice_scores[0]), "prior": 1.0}
     clarity = {"vagueness": vagueness, "best score": leading_score, "prior": 1.0}
     clarity |= {f"best has {name}": value for (name, cause), value in causes.items() if cause == leader}
-    scope = spoken | clarity | features.scope_cues(reading) | {"score of none": scores.pop(NONE)}
+    post = voice.cues(reading) | features.scope_cues(reading) | clarity
+    post |= {"voice score": float(voice_scores[0]), "score of none": scores.pop(NONE)}
     for cause, score in scores.items():
         causes["score", cause] = score
         causes[f"prior of {cause}", cause] = 0.3  # scaled down, so that the penalty keeps it small
     ruled_out = {finding.cause for finding in reading.findings if finding.decisive}
-    return Inputs(spoken, scope, clarity, causes, ruled_out, reading.on_topic)
+    return Inputs(post, clarity, causes, ruled_out, reading.on_topic)
 
 
 def _logistic(weights: Mapping[str, float], inputs: Mapping[str, float]) -> float:
@@ -92,7 +91,7 @@ class Calibration:
         # What a rule takes from a cause goes to the others if a sign or rule is for one, and else to "none".
         if {cause for name, cause in inputs.causes if name in ("sign", "common sign", "rule for")} - inputs.ruled_out:
             logits = {cause: logit for cause, logit in logits.items() if cause not in inputs.ruled_out}
-        share = _logistic(self.scope, inputs.scope) * (1 if addressed else _logistic(self.voice, inputs.voice))
+        share = _logistic(self.scope, inputs.post) * (1 if addressed else _logistic(self.voice, inputs.post))
         clear = _logistic(self.clarity, inputs.clarity)
         sharp, blurred = _softmax(logits, 1), _softmax(logits, _BLUR)
         probabilities = {cause: share * (clear * sharp[cause] + (1 - clear) * blurred[cause]) for cause in logits}

@@ -23,6 +23,7 @@ FOLDS = 5
 LABELS = [*CAUSES, NONE]
 # The thresholds are the lowest that reach these on validation data.
 ANSWERS_RIGHT, OTHERS_LEFT_ALONE = 0.95, 0.91
+_MADE_UP = 0.3  # what a post counts for in calibration if nobody really made it: such posts are too easy
 
 Validated = list[tuple[Case, dict[str, float]]]
 
@@ -78,9 +79,9 @@ class _Trainer:
 
     def calibrations(self, inputs: list[Inputs]) -> Iterator[Calibration]:
         """One without each fold, and last the one from them all."""
-        voices = LogisticTable([each.voice for each in inputs])
-        scopes = LogisticTable([each.scope for each in inputs])
-        clarities = LogisticTable([each.clarity for each in inputs])
+        importance = np.array([1 if case.real else _MADE_UP for case in self.cases])
+        posts = LogisticTable([each.post for each in inputs], importance)
+        clarities = LogisticTable([each.clarity for each in inputs], importance)
         causes = SoftmaxTable([each.causes for each in inputs], list(CAUSES))
         acceptable = np.array([[case.accepts(cause) for cause in CAUSES] for case in self.cases])
         failing = self.labels != LABELS.index(NONE)
@@ -88,8 +89,8 @@ class _Trainer:
         for fold in (*range(FOLDS), None):
             rows = on_topic[self.folds[on_topic] != fold]
             yield Calibration(
-                voices.fit(rows[self.voiced[rows]], self.asking),
-                scopes.fit(rows[self.asking[rows]], failing),
+                posts.fit(rows[self.voiced[rows]], self.asking),
+                posts.fit(rows[self.asking[rows]], failing),
                 clarities.fit(rows[failing[rows]], ~self.vague),
                 causes.fit(rows[failing[rows]], acceptable),
             )

@@ -21,24 +21,34 @@ _TURNS = {
     "describes a change": "this pr|this patch|this change|this commit|this pull request|this adds|this fixes|"
     "this moves|this makes|this removes|this updates|fixes a|fixes an|fixes the|"
     "closes|resolves|summary|test plan|changelog|"
-    "what s new|what s changed|release notes|we now|now uses|now use|now checks|now passes|now builds|no longer needs",
+    "what s new|what s changed|release notes|we now|now uses|now use|now checks|now passes|now builds|no longer needs|"
+    "pull request|pr|adds|merge|merged|now supports|follow up to|tested with|test results",
     "gives advice": "if you|when you|should you|you need|you ll|you will|you have|you should|you can|you must|"
     "you want|you are|you re|your driver|your card|your gpu|your log|your build|your torch|your toolkit|that means|"
     "this means|it means|just means|usually means|is usually|usually|try|fyi|tip|psa|note|heads up|make sure|"
     "means your|means you|means the|means that|"
-    "笔 记|备 忘|解 决 方 法|解 决 办 法",
+    "look at|check that|check your|check whether|that s why|that error|that s your|yours|you d|as you can see|"
+    "笔 记|备 忘|解 决 方 法|解 决 办 法|你 的|建 议|可 以 试",
+    "shares a cure": "in case someone|in case anyone|for anyone|anyone who|for others|for those|for the record|"
+    "for reference|for posterity|hope it helps|hope this helps|hope that helps|this is how|here s how|here is how|"
+    "how i|what worked|worked for me|fixed for me|solution was|fix was|the trick|a tip|leaving this|sharing|"
+    "分 享|供 参 考|记 录 一 下",
     "says it is solved": "fixed it|fixed the|solved|cured it|cleared it|did it|went away|is gone|s gone|works now|"
     "now works|now it works|figured|turned out|turns out|closing|never mind|nevermind|nvm|did the trick|in the end|"
+    "sorted|already fixed|my bad|my fault|my mistake|all good|has gone|"
     "that worked|resolved|已 解 决|解 决 了|好 了",
     "makes a wish": "feature|suggest|suggestion|would be nice|would be great|would be good|would be cool|"
     "would be useful|propose|proposal|could we|could there|it should|any plan|any plans|ought to",
     "pleads": "help|any idea|any ideas|anyone know|any advice|any hint|any hints|any clue|any suggestions|"
     "any pointers|any way|how do i|how can i|what am i|what should i|what do i|what can i|is wrong|s wrong|pls|plz|"
     "how to fix|how to solve|how to resolve|any fix|a fix for|any solution|can you|could you|what does|no luck|"
-    "stuck|why|请 问|怎 么|报 错",
+    "stuck|why|any solutions|any workaround|any thoughts|anyone else|anybody|has anyone|no idea|no clue|"
+    "what now|whats wrong|please fix|appreciated|grateful|in advance|am i missing|"
+    "请 问|怎 么|报 错|求 助|为 什 么|什 么 原 因",
     "tells of trouble": "i get|i got|getting|i see|i hit|i receive|run into|ran into|i tried|ve tried|i can t|"
     "i cant|i cannot|gives me|tells me|fails with|dies with|crashes with|stops with|ends in|aborts with|won t|wont|"
-    "doesn t work|doesnt work|still",
+    "doesn t work|doesnt work|still|not working|stopped working|same problem|same issue|same error|same here|"
+    "keeps|every time|whenever|it says|just says|refuses|no matter|nothing helps|changed nothing|无 法|不 能|闪 退",
     "fills in a form": "reproduce|expected behavior|expected behaviour|describe the bug|what is the issue|bug|"
     "environment|system info|system information",
     "asks": "?",
