@@ -10,8 +10,11 @@ from kb.versions import version
 
 _TORCH_REFUSALS = ("current pytorch install", "version of pytorch", "pytorch no longer", "supported by this library")
 _EXTENSIONS = ("detectron2", "mmcv", "torch_scatter", "torch_sparse", "pytorch3d", "tinycudann", "rasteriz", "pointnet")
-_EXTENSION_KERNELS = ("_cuda: no kernel", "cuda kernel failed :", "_kernel_wrapper", "_kernel.cu:")
-_PREBUILT = ("torchsharp", "libtorch", "tensorrt", "whisper", "ctranslate2", "unsupported sm")
+_EXTENSION_KERNELS = (
+    *("_cuda: no kernel", "_cuda: invalid dev", "_kernel: no kernel", "_kernel: invalid dev", "cuda kernel failed :"),
+    *("_kernel_wrapper", "_kernel.cu:", "_forward_cuda"),
+)
+_PREBUILT = ("torchsharp", "libtorch", "tensorrt", "whisper", "ctranslate2", "unsupported sm", "faiss")
 _PTX_ERRORS = ("unsupported toolchain", "unsupported_ptx", "unsupportedptx", "error 222", "unsupported .version")
 _START_ERRORS = ("version is insufficient", "insufficientdriver", "on your system is too old")
 # A line with one of these gives the CUDA version of a build, and not of the toolkit that happens to be installed.
@@ -33,7 +36,7 @@ def arch_culprit(a: Asker) -> str:
         return "prebuilt"
     if a.error_says("opencv"):
         return "prebuilt" if a.app else "build"
-    if not a.compiles and not a.app and a.error_says(*_EXTENSION_KERNELS):
+    if not a.compiles and not a.app and a.framework in (None, "pytorch") and a.error_says(*_EXTENSION_KERNELS):
         return "extension"
     if a.torch and not a.compiles and a.error_says("cudacheckerror()"):
         return "extension"
@@ -137,8 +140,9 @@ def driver_plan(a: Asker) -> DriverPlan:
     rebuild = ptx and can_compile and advice.machine_code_cures(a.sm, toolkit, a.branch, a.windows_driver)
     if not a.sm and not nvenc and a.says("kepler") and version(toolkit or "0")[0] >= 12:
         out_of_reach, older = True, _LAST_KEPLER_CUDA
-    only_installed = _only_installed(a, toolkit)
-    if only_installed or a.says("optix"):  # OptiX has a driver of its own minimum, whatever the CUDA
+    # Triton and OptiX do not go by the toolkit: one brings its own ptxas, the other has a driver minimum of its own.
+    only_installed = _only_installed(a, toolkit) or bool(toolkit and (a.error_says("triton") or a.says("optix")))
+    if only_installed:
         needed = demanded
     return DriverPlan(toolkit, ptx, nvenc, needed, enough, out_of_reach and not enough, older, rebuild, only_installed)
 
@@ -198,6 +202,10 @@ def admitted_gcc(a: Asker) -> str | None:
 
 def cudnn_api_changed(a: Asker) -> bool:
     return a.matches(r"arguments (?:to|in) function.{0,40}cudnn") or a.matches(r"cudnn\w{1,60}\W{1,3}was not declared")
+
+
+def lacks_windows_sdk(a: Asker) -> bool:
+    return a.matches(r"cannot open (?:include |input )?file:? '(?:corecrt\.h|stdio\.h|basetsd\.h|kernel32\.lib)")
 
 
 def msvc_too_old(a: Asker) -> bool:

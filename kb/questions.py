@@ -9,11 +9,10 @@ from kb.situation import Situation
 from kb.tables import load
 from kb.templates import render
 
-_CONSIDERED = 6
 _STILL_IN_THE_RUNNING = 0.08  # else a broad question wins by separating many causes that nobody suspects
 _MOST_NAMED = 3
-# A vague post reads the same for either of a pair, so the second is named if there is room.
-_LOOK_ALIKES = {"cpu-only-build": "missing-library", "missing-library": "cpu-only-build"}
+# A post that only says that the GPU goes unused reads the same for both, so they are named if there is room.
+_WHEN_UNUSED = ("cpu-only-build", "missing-library")
 _SUSPECTS_LIMIT = 950  # with the question and the offer of the script, a reply stays within its limit
 
 
@@ -24,6 +23,7 @@ class Question:
     separates: list[list[str]]
     measurable: bool = False
     effort: float = 1
+    urgent: bool = False
 
     def worth(self, shares: Mapping[str, float]) -> float:
         """The entropy of the answer, plus the chance that it confirms a suspect, for its effort."""
@@ -56,9 +56,9 @@ class Inquiry:
 
     def best_question(self, asked: Collection[str] = ()) -> Question | None:
         """The open question that tells most for its effort; those that bear on the likeliest cause come first."""
-        shares = {suspect.cause: suspect.share for suspect in self._suspects}
+        shares = {each.cause: each.share for each in self._suspects}
         leader = next(iter(shares), "")
-        for question in sorted(QUESTIONS, key=lambda q: (q.concerns(leader), q.worth(shares)), reverse=True):
+        for question in sorted(QUESTIONS, key=lambda q: (q.urgent, q.concerns(leader), q.worth(shares)), reverse=True):
             if question.id not in asked and (fitted := render(question.text, a=self._asker)):
                 return replace(question, text=fitted)
         return None
@@ -78,20 +78,23 @@ class Inquiry:
     def _rank(self, probabilities: Mapping[str, float]) -> list[_Suspect]:
         """Likeliest first. A cause whose first step comes out empty cannot be this asker's."""
         ranked = sorted(CAUSES.keys() & probabilities.keys(), key=lambda cause: (-probabilities[cause], cause))
-        steps = {cause: self._first_step(cause) for cause in ranked[:_CONSIDERED]}
-        possible = [cause for cause in ranked if steps.get(cause) != ""]
-        total = sum(probabilities[cause] for cause in possible)
-        return [
-            _Suspect(cause, probabilities[cause] / total, steps[cause])
-            for cause in possible
-            if cause in steps and probabilities[cause] > _STILL_IN_THE_RUNNING * total
-        ]
+        total = sum(probabilities[cause] for cause in ranked)
+        steps: dict[str, str] = {}
+        for cause in ranked:
+            if probabilities[cause] <= _STILL_IN_THE_RUNNING * total:
+                break
+            if step := self._first_step(cause):
+                steps[cause] = step
+            else:
+                total -= probabilities[cause]
+        return [_Suspect(cause, probabilities[cause] / total, step) for cause, step in steps.items()]
 
     def _steps(self) -> dict[str, str]:
         if self._asker.no_nvidia and not self._asker.building:
             return {"no-device": self._first_step("no-device")}
-        steps = {suspect.cause: suspect.step for suspect in self._suspects}
-        twin = _LOOK_ALIKES.get(next(iter(steps), ""))
-        if twin and twin not in steps and self._asker.gpu_unused and (step := self._first_step(twin)):
-            steps[twin] = step
+        steps = {each.cause: each.step for each in self._suspects}
+        if steps and len(steps) < _MOST_NAMED and self._asker.gpu_unused:
+            for cause in _WHEN_UNUSED:
+                if cause not in steps and (step := self._first_step(cause)):
+                    steps[cause] = step
         return steps

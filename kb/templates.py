@@ -1,8 +1,9 @@
 """The Jinja dialect that answers and questions are written in."""
 
 import re
+from collections.abc import Callable
 from functools import cache
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from jinja2 import Environment, Template
@@ -22,11 +23,17 @@ def _environment() -> "Environment":
 
     from kb import advice, passages, plans, versions, wheels
 
+    class PlainContext(jinja2.runtime.Context):
+        def call(self, function: Callable[..., Any], /, *args: Any, _loop_vars: object = None, **kwargs: Any) -> Any:
+            """No template calls anything that wants Jinja's context, and checking for that is slow."""
+            return function(*args, **kwargs)
+
     environment = jinja2.Environment(
         line_statement_prefix="%",
         undefined=jinja2.StrictUndefined,
         finalize=lambda value: value.strip("\n") if isinstance(value, str) else value,
     )
+    environment.context_class = PlainContext
     environment.globals = {"advice": advice, "plans": plans, "wheels": wheels}  # Jinja copies these at each rendering
     environment.globals.update(capability=versions.capability, version=versions.version)
     environment.globals["say"] = _compile(environment, passages.source()).module

@@ -20,6 +20,7 @@ _BUILD_FAILURES = (
     *("custom build command", "failed building wheel", "build fail", "fails to compile", "fail to compile"),
     *("won't compile", "doesn't compile", "failed with exit status", "compilation terminated", "arguments to function"),
 )
+_IDLE_GPU = ("slow", "unused", "too long", "greyed", "grayed", "用不上", "没用上")
 _A_CHANGE = r"(?:today's|the (?:last|latest)|a recent) (?:pull|commit|release|update)"
 _AT_A_RELEASE = r"(?:in|since|from|as of) (?:v|version |release |commit )?\d+\.\d"
 _STILL_WORKS = r"(?:version|release|commit|build)s? (?:work|ran|run|is fine|was fine)"
@@ -105,7 +106,12 @@ class Program(Setting):
     @cached_property
     def gpu_unused(self) -> bool:
         """Whether the complaint is that it runs, but not on the GPU."""
-        return not self.building and self.matches(r"\bcpu\b|slow|unused|(?:n'?t|not) (?:\w+ ){0,2}(?:gpu|card|util)")
+        return not self.building and (
+            self.says(*_IDLE_GPU)
+            or self.matches(
+                r"cpu(?<!\wcpu)\b(?!:)", r"t(?:(?<=n't)|(?<=nt)|(?<=not)) (?:\w+ ){0,3}(?:gpu|card|util|cuda)"
+            )
+        )
 
     @property
     def app(self) -> str:

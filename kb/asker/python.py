@@ -16,7 +16,7 @@ _LEARNING_WORDS = (
     *("train", "epoch", "inference", "batch size", "batch_size", "checkpoint", "llm", "neural", "lora", "fine-tun"),
     *("finetun", "diffusion", "whisper", "yolo", "caffe", "keras", "transformer", "tried to allocate", "模型", "训练"),
 )
-_OTHER_TORCHES = ("luajit", "/lua/", "cutorch", "mxnet")
+_OTHER_TORCHES = ("luajit", "/lua/", ".lua ", "cutorch", "mxnet")
 
 
 class PythonSetup(Program):
@@ -49,7 +49,8 @@ class PythonSetup(Program):
     def torch_works(self) -> bool:
         """They say that PyTorch reaches the GPU, so replacing it would mend nothing."""
         works = self.matches(
-            r"is_available\W{0,4}(?:is|says|gives|returns|prints) `?true|torch (?:sees|finds|detects) (?:it|the|my)"
+            r"is_available\W{0,4}(?:is|says|gives|returns|prints) `?true",
+            r"torch (?:sees|finds|detects) (?:it|the|my|cuda)",
         )
         return works and not self.says("false", "torch not compiled")
 

@@ -9,7 +9,11 @@ from kb.asker.machine import Machine
 _DRIVER_SPEAKS = (
     *("unsupported toolchain", "unsupported_ptx", "unsupportedptx", "invalid_ptx", "too old (found version"),
     *("nvenc api", "driver for nvenc", "condition: cuda>=", "library version mismatch", "forward compatibility"),
-    *("nvrm", "no kernel image", "kernel image is invalid", "geforce", "quadro"),
+    *("nvrm", "no kernel image", "kernel image is invalid", "geforce", "quadro", "error 804"),
+)
+_CARD_WORKS = (
+    r"nvidia-smi\W{1,2}(?:on the host )?(?:works|is fine|looks (?:fine|normal)|(?:shows|lists|sees) (?:the|my) [cg])",
+    r"is_available\W{0,4}(?:is|says|gives|returns|prints) `?true",
 )
 # Each match of the pattern holds one of these words, which are far quicker to look for.
 _OTHER_HARDWARE_WORDS = (
@@ -60,7 +64,17 @@ _KEEPERS = {
             "hugging face space",
             "zerogpu",
         ),
-        *("streamlit cloud", "heroku", "aws lambda", "cloud run", "serverless", "codespace", "aistudio", "ai studio"),
+        *(
+            "streamlit cloud",
+            "heroku",
+            "aws lambda",
+            "cloud run",
+            "serverless",
+            "codespace",
+            "gke ",
+            "aistudio",
+            "ai studio",
+        ),
     ),
 }
 
@@ -71,7 +85,8 @@ class Setting(Machine):
         """Whether anything shows that there is an NVIDIA GPU. An error that asks for one does not."""
         if self._facts.get("nvidia_gpu") == "absent":
             return False
-        return bool(self.sm or self._facts.get("gpu") or self.branch or self.jetson or self.says(*_DRIVER_SPEAKS))
+        named = bool(self.sm or self._facts.get("gpu") or self.branch or self.jetson)
+        return named or self.says(*_DRIVER_SPEAKS) or self.matches(*_CARD_WORKS)
 
     @cached_property
     def no_nvidia(self) -> bool:
@@ -112,6 +127,11 @@ class Setting(Machine):
         return self.says(*_LATER) or self.matches(
             r"(?:lose|loses|lost|drops?) (?:\w+ ){0,2}gpu|after (?:a few|some|several|a) (?:hours|days|time|while)"
         )
+
+    @property
+    def powershell(self) -> bool:
+        """There, Command Prompt's `set` runs without an error and sets nothing."""
+        return self.windows and (self.says("powershell") or self.matches(r"ps [a-z]:\\"))
 
     @property
     def nix(self) -> bool:
