@@ -17,7 +17,6 @@ from classifiers.tfidf import Floats, TfidfModel
 from kb.causes import NONE
 
 Action = Literal["answer", "ask", "silent"]
-_BLUR = 2.0  # a vague post resembles its usual cause, but does not show it
 _EVIDENCE_LINES = 2
 _TERMS_SHOWN = 10
 
@@ -80,6 +79,7 @@ class Calibration:
     scope: dict[str, float]
     clarity: dict[str, float]
     causes: dict[str, float]
+    blur: float = 2.0  # how far a vague post's probability is spread; format 1 did not store it
 
     def probabilities(self, inputs: Inputs, labels: Sequence[str], addressed: bool = False) -> dict[str, float]:
         logits = {label: 0.0 for label in labels if label != NONE}
@@ -93,7 +93,7 @@ class Calibration:
             logits = {cause: logit for cause, logit in logits.items() if cause not in inputs.ruled_out}
         share = _logistic(self.scope, inputs.post) * (1 if addressed else _logistic(self.voice, inputs.post))
         clear = _logistic(self.clarity, inputs.clarity)
-        sharp, blurred = _softmax(logits, 1), _softmax(logits, _BLUR)
+        sharp, blurred = _softmax(logits, 1), _softmax(logits, self.blur)
         probabilities = {cause: share * (clear * sharp[cause] + (1 - clear) * blurred[cause]) for cause in logits}
         probabilities = {cause: p for cause, p in probabilities.items() if cause not in inputs.ruled_out}
         return dict.fromkeys(labels, 0.0) | probabilities | {NONE: max(0.0, 1 - sum(probabilities.values()))}

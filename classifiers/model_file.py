@@ -18,7 +18,7 @@ from classifiers.model import Calibration, Model, Thresholds
 from classifiers.tfidf import TfidfModel, View
 
 BUNDLED = Path(__file__).with_name("model.npz")
-FORMAT = 1
+FORMAT = 2
 
 
 def save(model: Model, path: Path) -> None:

@@ -21,8 +21,10 @@ from kb.facts import Facts
 
 FOLDS = 5
 LABELS = [*CAUSES, NONE]
-# The thresholds are the lowest that reach these on validation data.
-ANSWERS_RIGHT, OTHERS_LEFT_ALONE = 0.95, 0.91
+# The thresholds are the lowest that reach these on validation data. They are above the targets, 95% and 90%, because
+# the signs and cues were chosen on that data.
+ANSWERS_RIGHT, OTHERS_LEFT_ALONE = 0.955, 0.91
+_BLUR = 4.0  # a vague post resembles its usual cause but does not show it, so it should get a question
 _MADE_UP = 0.3  # what a post counts for in calibration if nobody really made it: such posts are too easy
 
 Validated = list[tuple[Case, dict[str, float]]]
@@ -93,6 +95,7 @@ class _Trainer:
                 posts.fit(rows[self.asking[rows]], failing),
                 clarities.fit(rows[failing[rows]], ~self.vague),
                 causes.fit(rows[failing[rows]], acceptable),
+                _BLUR,
             )
 
 
