@@ -39,7 +39,7 @@ def library(file_name: str | None) -> Library:
         return Library("driver")
     for prefix, source in (("cudnn", "cudnn"), ("nvinfer", "tensorrt"), ("nccl", "nccl"), ("zlib", "zlib")):
         if stem.startswith(prefix):
-            return Library(source, number)
+            return Library(source, number and number.split(".")[0])  # any later minor release serves as well
     if number and (stem.startswith(_NUMBERED_LIKE_CUDA) or ("." in number and float(number) < 11)):
         # Only 10.1 and 10.2 named cuBLAS by its major alone.
         exact = float(number) < 11 or stem.endswith("builtins")

@@ -24,7 +24,7 @@ _IDLE_GPU = ("slow", "unused", "too long", "greyed", "grayed", "用不上", "没
 _A_CHANGE = r"(?:today's|the (?:last|latest)|a recent) (?:pull|commit|release|update)"
 _AT_A_RELEASE = r"(?:in|since|from|as of) (?:v|version |release |commit )?\d+\.\d"
 _STILL_WORKS = r"(?:version|release|commit|build)s? (?:work|ran|run|is fine|was fine)"
-_REGRESSION_WORDS = ("bisect", "ci fail", "ci job", "flaky", "jenkins", "no trouble on version")
+_REGRESSION_WORDS = ("bisect", "ci fail", "ci job", "flaky", "jenkins", "no trouble on version", "since commit")
 # Each pattern comes after words of which every match holds one, and which are far quicker to look for.
 _REGRESSION_PATTERNS = (
     (("regression",), r"(?<!linear )(?<!logistic )regression"),

@@ -49,6 +49,11 @@ _LATER = (
     *("hours later", "days later", "daemon-reload", "for some time", "container restart", "container is restart"),
     *("restart the container", "restarting the container", "restart of the container"),
 )
+_DRIVER_IS_FIXED = (
+    r"(?:can'?t|cannot|not allowed to|unable to) (?:update|upgrade|change|touch) (?:\w+ ){0,2}drivers?\b",
+    r"drivers? (?:can'?t|cannot) be (?:updated|upgraded|changed)",
+    r"(?:updating|upgrading) (?:it|either|(?:\w+ ){0,2}drivers?) (?:is out\b|is(?:n't| not) (?:an option|possible))",
+)
 _KEEPERS = {
     "appliance": ("truenas", "unraid", "synology", "qnap"),
     "vgpu": ("vgpu", "grid driver"),
@@ -112,6 +117,11 @@ class Setting(Machine):
         if self.place in ("cluster", "notebook"):
             return self.place
         return next((keeper for keeper, signs in _KEEPERS.items() if self.says(*signs)), None)
+
+    @cached_property
+    def driver_is_fixed(self) -> bool:
+        """They say that they cannot change the driver."""
+        return self.says("没法升级", "无法升级", "不能升级") or self.matches(*_DRIVER_IS_FIXED)
 
     @property
     def no_root(self) -> bool:
