@@ -15,6 +15,8 @@ def findings(facts, text=""):
         ({"gpu": "RTX 5090", "targets": "sm_89 compute_89"}, set()),
         ({"gpu": "GTX 1080", "toolkit": "13.0"}, {("arch-mismatch", True)}),
         ({"gpu": "RTX 4090", "toolkit": "11.3"}, set()),  # sm_86 code serves it
+        ({"gpu": "GTX 1080", "torch": "2.8.0+cu128"}, {("arch-mismatch", True), ("cpu-only-build", False)}),
+        ({"gpu": "GTX 1080", "torch": "2.8.0+cu126"}, {("cpu-only-build", False)}),
         ({"driver": "470.82", "toolkit": "12.1"}, {("stale-driver", True)}),
         ({"driver_cuda": "12.2", "toolkit": "12.4"}, {("stale-driver", True)}),
         ({"gpu": "Tesla K80", "driver": "535.86"}, {("no-device", True)}),

@@ -60,7 +60,9 @@ def test_a_pickle_is_never_loaded(tmp_path):
 
 
 def test_a_model_from_a_later_release_is_refused_by_name(tmp_path):
-    np.savez(tmp_path / "model.npz", header=np.frombuffer(json.dumps({"format": model_file.FORMAT + 1}).encode(), np.uint8))
+    np.savez(
+        tmp_path / "model.npz", header=np.frombuffer(json.dumps({"format": model_file.FORMAT + 1}).encode(), np.uint8)
+    )
     with pytest.raises(UnusableInput, match="newer"):
         model_file.load(tmp_path / "model.npz")
 
