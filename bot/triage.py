@@ -193,6 +193,9 @@ class Conversation:
         for cause, supports in {(finding.cause, finding.supports) for finding in scores.reading.findings}:
             if cause in odds and any(question.concerns(cause) for question in self._questions):
                 odds[cause] *= _ANSWERED_ODDS if supports else 1 / _ANSWERED_ODDS
+        # The model has learned which cause wins, not which comes second: after a rejection, that is the error's own.
+        for cause in {sign.cause for sign in scores.reading.signs} & odds.keys() if self.options.rejected else ():
+            odds[cause] *= _ANSWERED_ODDS
         total = sum(odds.values())
         probabilities = {cause: value / total for cause, value in odds.items()}
         return self._measurement.weigh(probabilities) if self._measurement else probabilities

@@ -15,7 +15,10 @@ _CUDA = (
     "darknet caffe~ mxnet paddlepaddle keras compute-sanitizer cu11 cu12 cu13 koboldcpp fooocus colmap"
 )
 _RECENT_CARDS = "rtx 50~series 50系 50xx " + " ".join(f"~{series}0{model}0" for series in "345" for model in "6789")
-_GRAPHICS = f"gpu nvidia nvrm geforce quadro tesla gtx vram 显卡 顯卡 n卡 显存 видеокарт a100 h100 v100 ~h20 ~p40 {_RECENT_CARDS}"
+_GRAPHICS = (
+    "gpu nvidia nvrm geforce quadro tesla gtx vram 显卡 顯卡 n卡 显存 видеокарт "
+    f"a100 h100 v100 ~h20 ~p40 {_RECENT_CARDS}"
+)
 CUDA, GRAPHICS, TOPIC = _words(_CUDA), _words(_GRAPHICS), _words(f"{_CUDA} {_GRAPHICS}")
 # With one of these, talk of a graphics card may be about computing on it, and not about the desktop or a game.
 COMPUTING = _words(

@@ -19,7 +19,7 @@ class _Standing(IntEnum):
 
 _PART_OF_SOMETHING_BEFORE = re.compile(
     r"(?:(?<!nvidi)(?<!geforc)(?<!quadr)(?<!\b\d)[a-z]|\d[a-wyz]|[\d#]|\d[.:,]|\d\dx|"
-    r"\b(?:line|took|port|error|code|pid|apple|macbook|amd|radeon|rx|arc|ryzen|intel)\W{1,2})$"
+    r"\b(?:line|took|port|error|code|pid|apple|macbook|amd|radeon|rx|arc|ryzen|intel|fx)\W{1,2})$"
 )
 _PART_OF_SOMETHING_AFTER = re.compile(
     r"(?!gpu|laptop|mobile)[a-ln-rt-z0-9]|(?!mobile)[sm][a-z0-9]|[.,]\d|:\d\d|:\d:|\.\.\.| ?x ?\d{3}| ?(?:[km]i?b|"

@@ -80,7 +80,7 @@ _SOFTWARE = [
         "missing_library",
         PRINTED,
         ".so|.dll|.dylib",
-        r"\b((?:lib)?(?:cu|nv|npp|nccl|zlibwapi)[\w-]{0,40}\.(?:so(?:\.\d+){0,3}|dll|(?:[\d.]+\.)?dylib))",
+        r"(?<![\w-])((?:lib)?(?:cu|nv|npp|nccl|zlibwapi)[\w-]{0,40}\.(?:so(?:\.\d+){0,3}|dll|(?:[\d.]+\.)?dylib))",
         lambda found: found.as_written() if _NOT_LOADED.search(found.match.string) else None,
         with_any=("not", "n't", " to ", "missing", "no such"),
     ),

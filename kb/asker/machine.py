@@ -41,10 +41,10 @@ class Machine(Post):
 
     @property
     def capability(self) -> str:
-        """8.6, or "probably 10.7" where the table's row is unconfirmed."""
+        """8.6, or "10.7 (unconfirmed)" where no source confirms the table's row."""
         row = BY_NAME.get(self._facts.get("gpu") or "")
         doubted = row and not row.verified and not self._facts.get("compute_capability")
-        return f"{'probably ' if doubted else ''}{capability(self.sm)}" if self.sm else ""
+        return f"{capability(self.sm)}{' (unconfirmed)' if doubted else ''}" if self.sm else ""
 
     @property
     def datacenter(self) -> bool:

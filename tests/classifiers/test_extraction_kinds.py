@@ -27,6 +27,7 @@ CASES = {
         ("the wheel wants cuda 10.2", None),
         (XFORMERS, None),
     ],
+    "missing_library": [("cannot load xmrig-cuda.dll: not found", None), ("cannot load nvcuda.dll", "nvcuda.dll")],
     "torch": [(XFORMERS, "2.4.0+cpu")],
     "driver": [("驱动是550", "550")],
     "os": [

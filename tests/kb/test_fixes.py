@@ -50,7 +50,7 @@ def test_a_target_that_meets_a_known_bug_is_avoided() -> None:
 def test_the_end_of_the_tables_is_admitted() -> None:
     assert "My tables" in answer("arch-mismatch", compute_capability="14.0")
     assert "newer than my tables" in answer("stale-driver", toolkit="14.1")
-    assert "probably 10.7" in answer("arch-mismatch", gpu="VR200")
+    assert "10.7 (unconfirmed)" in answer("arch-mismatch", gpu="VR200")
 
 
 def test_machine_code_cures_new_ptx_only_within_a_major() -> None:
@@ -110,3 +110,8 @@ def test_the_post_picks_one_fix(cause_id: str, text: str, fix: str, other: str) 
 def test_what_was_tried_is_not_advised_again() -> None:
     assert "Halve the batch" not in answer("out-of-memory", "training", tried="smaller-batch")
     assert "**Reboot" not in answer("driver-library-mismatch", tried="reboot")
+
+
+@pytest.mark.parametrize("driver", ["340.108", "342.01"])
+def test_no_driver_is_advised_past_the_last_for_the_oldest_cards(driver):
+    assert "No driver update can mend that" in answer("stale-driver", gpu="9600 GT", driver=driver)
