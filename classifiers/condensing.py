@@ -51,7 +51,10 @@ def _by_importance(lower: list[str]) -> Iterator[int]:
             yield from range(max(0, number - 2), min(len(lower), number + 3))
     yield from range(min(_OPENING_LINES, len(lower)))
     yield from range(max(0, len(lower) - _CLOSING_LINES), len(lower))
-    failure, topic, machine = (set(words.lines_with_any(lower)) for words in (FAILURE, TOPIC, MACHINE))
+    # Line by line, because the matches of a whole log would take more memory than the log.
+    failure, topic, machine = (
+        {n for n, line in enumerate(lower) if words.occur_in(line)} for words in (FAILURE, TOPIC, MACHINE)
+    )
     seen: dict[frozenset[str], int] = {}
     for kind in (failure & topic, machine, topic, failure):
         # A log repeats itself with other numbers: one line for each set of words is enough.
