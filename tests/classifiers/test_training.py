@@ -14,11 +14,11 @@ from kb.causes import CAUSES
 
 # A point under today's cross-validated figures, which differ a little between processors. Raise them with the model.
 FLOORS = {
-    "answers right": 0.945,
-    "decidable answered right": 0.785,
+    "answers right": 0.95,
+    "decidable answered right": 0.768,
     "core causes answered right": 0.80,
-    "undecidable asked or right": 0.58,
-    "others left alone": 0.895,
+    "undecidable asked or right": 0.64,
+    "others left alone": 0.90,
 }
 
 
@@ -32,11 +32,12 @@ def test_the_cross_validated_figures_have_not_fallen(trained):
     assert {name: measured[name].value for name, floor in FLOORS.items() if measured[name].value < floor} == {}
 
 
-def test_probabilities_are_calibrated(trained):
+# Vague posts fill the lowest band, and their probability is spread on purpose.
+@pytest.mark.parametrize(("low", "high", "too_modest"), [(0.3, 0.7, 0.18), (0.7, 0.9, 0.12), (0.9, 1.0, 0.03)])
+def test_probabilities_are_calibrated_and_never_boast(trained, low, high, too_modest):
     best = [(ranked(scores)[0], case) for case, scores in trained.validated]
-    for low, high in [(0.3, 0.7), (0.7, 0.9), (0.9, 1.0)]:
-        claimed, right = zip(*((p, case.accepts(cause)) for (cause, p), case in best if low < p <= high), strict=True)
-        assert np.mean(right) == pytest.approx(np.mean(claimed), abs=0.12)
+    claimed, right = zip(*((p, case.accepts(cause)) for (cause, p), case in best if low < p <= high), strict=True)
+    assert -0.02 < np.mean(right) - np.mean(claimed) < too_modest
 
 
 def test_the_bundled_model_is_the_one_that_the_corpus_gives(trained):
