@@ -12,16 +12,16 @@ _SOLVED = re.compile(
     r"everything )?(?:works|runs|builds)|"
     r"(?:problem|issue|error) (?:is )?(?:solved|fixed|resolved|gone)|all good|never ?mind|nvm\b|figured it out|"
     r"got it (?:working|to work))|"
-    r"^\W*(?:solved|fixed)\b(?! (?:batch|size|point|seed|length))|(?<=[,.!] )(?:solved|fixed)(?: it)?\W*$",
+    r"^\W*(?:solved|fixed)\b(?! (?:batch|size|point|seed|length))|(?<=[,.!] )(?:solved|fixed)(?: it)?[^\w?]*$",
     re.IGNORECASE,
 )
 # Before those words, in their clause, these make a wish, a question or a denial of them: "I hope this works".
 _NOT_A_STATEMENT = re.compile(
     r"\b(?:hop(?:e|ing|efully)|if|whether|once|until|unless|maybe|should|might|how|nothing|not|never)\b|n't\b"
-    r"|^\W*(?:is|does|did|has|will|would|can)\b",
+    r"|^\W*(?:is|does|did|has|will|would|can(?! confirm))\b",
     re.IGNORECASE,
 )
-_CLAUSE_END = re.compile(r"[\n,;:!?]|\. | (?:and|so|-) ")
+_CLAUSE_END = re.compile(r"[\n,;:!?]|\. | (?:and|so|but|why|-) ")
 _GOES_ON_FAILING = re.compile(r"(?i)\b(?:and|then|until) (?:then |it )*(?:crash|fail|die|hang|freez)")
 _UNSOLVED = re.compile(
     r"\b(?:still(?! (?:work|fine|good|download|install|wait))|same (?:error|problem|thing|issue)|"
@@ -30,7 +30,7 @@ _UNSOLVED = re.compile(
     r"(?:work|help|fix|solv|chang)|\bbut\b.{0,80}\b(?:error|fail|crash|die[sd]|only)",
     re.IGNORECASE,
 )
-_BUT = re.compile(r"(?i)\bbut\b")
+_BUT = re.compile(r"(?i)\bbut\b(?! (?:why|(?:that|this|it) (?:fixed|solved|did it|worked|works now)))")
 _WILL_TRY = re.compile(r"(?i)(?:'ll|\b(?:ill|will|going to|gonna|let me))(?: \w+)? (?:try|test|check|give|do|look)\b")
 _ACKNOWLEDGING = re.compile(
     r"(?i)(?:\W|\b(?:ok|okay|sure|thanks?|you|thx|ty|(?:one|just a|give me a) (?:sec|second|moment|min|minute)|"
@@ -75,7 +75,8 @@ def says_unsolved(text: str) -> bool:
 
 def only_acknowledges(text: str) -> bool:
     """Thanks, or a promise to look: the real answer is still to come."""
-    return len(text) < _A_FEW_WORDS and bool(_ACKNOWLEDGING.fullmatch(text) or _WILL_TRY.search(text))
+    short = len(text) < _A_FEW_WORDS and "?" not in text
+    return short and bool(_ACKNOWLEDGING.fullmatch(text) or _WILL_TRY.search(text))
 
 
 def merge_facts(known: Facts, new: Facts, text: str) -> Facts:

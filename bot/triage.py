@@ -26,6 +26,8 @@ MAX_QUESTIONS = 2
 _CANDIDATES_SHOWN = 5
 # A direct answer to the bot's question is far surer than a fact met in passing, which is all that the model has seen.
 _ANSWERED_ODDS = 50.0
+# The model has learned which cause wins, not which comes second: after a rejection, that is the error's own.
+_RUNNER_UP_ODDS = 50.0
 _CHAT_LINE = 1000
 _CLEARLY_MORE = 0.1
 WHAT_TO_POST = (
@@ -193,9 +195,9 @@ class Conversation:
         for cause, supports in {(finding.cause, finding.supports) for finding in scores.reading.findings}:
             if cause in odds and any(question.concerns(cause) for question in self._questions):
                 odds[cause] *= _ANSWERED_ODDS if supports else 1 / _ANSWERED_ODDS
-        # The model has learned which cause wins, not which comes second: after a rejection, that is the error's own.
-        for cause in {sign.cause for sign in scores.reading.signs} & odds.keys() if self.options.rejected else ():
-            odds[cause] *= _ANSWERED_ODDS
+        if self.options.rejected:
+            for cause in {sign.cause for sign in scores.reading.signs} & odds.keys():
+                odds[cause] *= _RUNNER_UP_ODDS
         total = sum(odds.values())
         probabilities = {cause: value / total for cause, value in odds.items()}
         return self._measurement.weigh(probabilities) if self._measurement else probabilities

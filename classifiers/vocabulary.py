@@ -11,20 +11,19 @@ _CUDA = (
     "cuda nvidia-smi nvcc ptx nvrtc nvml nvlink nvenc nvjit cublas cudnn cufft curand cusparse cusolver cuinit cupy "
     "cudf cutlass thrust torch tensorflow tensorrt triton numba onnxruntime optix kokkos ollama comfy vllm llama.cpp "
     "jetson sm_ compute_ compute~capability cubin fatbin cicc .cu( .cu: .cu~ .cuh flash_attn flash-attn "
-    "flashattention xformers bitsandbytes jaxlib jax[ ~jax nccl xlaruntime __global__ __shared__ <<< hashcat "
+    "flashattention xformers bitsandbytes jaxlib jax[ ~jax jax~do jax~can jax~is nccl xlaruntime __global__ __shared__ <<< hashcat "
     "darknet caffe~ mxnet paddlepaddle keras compute-sanitizer cu11 cu12 cu13 koboldcpp fooocus colmap"
 )
-_RECENT_CARDS = "rtx 50~series 50系 50xx " + " ".join(f"~{series}0{model}0" for series in "345" for model in "6789")
 _GRAPHICS = (
-    "gpu nvidia nvrm geforce quadro tesla gtx vram 显卡 顯卡 n卡 显存 видеокарт "
-    f"a100 h100 v100 ~h20 ~p40 {_RECENT_CARDS}"
+    "gpu nvidia nvrm geforce quadro tesla rtx gtx vram 显卡 顯卡 n卡 显存 видеокарт a100 h100 v100 ~h20 ~p40 "
+    "50~series 50系 50xx " + " ".join(f"~{series}0{model}0" for series in "2345" for model in "6789")
 )
 CUDA, GRAPHICS, TOPIC = _words(_CUDA), _words(_GRAPHICS), _words(f"{_CUDA} {_GRAPHICS}")
 # With one of these, talk of a graphics card may be about computing on it, and not about the desktop or a game.
 COMPUTING = _words(
     "docker container kubernetes k8s wsl training inference model batch out~of~memory oom~ python pip~ .py~ venv "
     "whisper mining miner fp16 precision on~cpu on~the~cpu use~cpu using~cpu gpu~memory 显存 训练 "
-    f"error~2 error~35 error~7 error~8 {_RECENT_CARDS}"
+    "diffusion error~2 error~35 error~7 error~8"
 )
 FAILURE = _words(
     "error fail fatal exception cannot can't could~not couldn't unable not~found no~such invalid unsupported "

@@ -9,7 +9,7 @@ from kb.versions import capability, sm_number
 _BY_SERIES = {"10": "6.1", "16": "7.5", "20": "7.5", "30": "8.6", "40": "8.9", "50": "12.0"}
 _BY_ARCHITECTURE = {"volta": "7.0", "turing": "7.5", "ada": "8.9", "hopper": "9.0", "blackwell": "12.0"}
 _NOT_THE_ASKERS = (
-    r"\b(?:requir\w*|needs?|least|only|than|before|unlike|from|such as|amd|radeon|rx|ryzen|driver|"
+    r"\b(?:requir\w*|needs?|least|only|than|before|unlike|from|such as|amd|radeon|rx|ryzen|intel|i[3579]|cpu|driver|"
     r"(?<!not )(?<!n't )(?<!nt )(?:works?|worked|fine|ok))\b[a-z :(]{0,20}$"
 )
 _NOR_A_RANGE = (

@@ -14,6 +14,7 @@ _ANOTHER_MACHINE = (
     r"with )?(?:an? |my )?$"
 )
 _IT_WORKS_THERE = r"(?![a-z ,]{0,24}(?<!not )(?<!n't )\b(?:works|worked|is fine|runs fine)\b)"
+_ONLY_IN_A_GUEST = r"(?! (?:in|inside|within|under|from) (?:\w+ )?(?:container|docker|pod|wsl|lxc))"
 _MACHINE = r"(?:machine|pc|laptop|computer|server|box|vm|vps|instance|host|system|desktop)"
 _GPU = (
     r"(?:(?:nvidia|cuda|dedicated|discrete)[ -](?:capable )?)?(?:gpu|(?:graphics|video) card|(?<=nvidia )card|"
@@ -26,7 +27,8 @@ _APPLE_CHIP = r"m[1-5](?: ?(?:pro|max|ultra))?"
 
 
 def _absent(needles: str, pattern: str) -> Clue:
-    return Clue("nvidia_gpu", CLAIMED, needles, f"(?:{pattern}){_IT_WORKS_THERE}", "absent", _ANOTHER_MACHINE)
+    pattern = f"(?:{pattern}){_IT_WORKS_THERE}{_ONLY_IN_A_GUEST}"
+    return Clue("nvidia_gpu", CLAIMED, needles, pattern, "absent", _ANOTHER_MACHINE)
 
 
 CLUES = [
@@ -61,7 +63,8 @@ CLUES = [
         rf"mac(?:book)?(?: pro| air| mini| studio)? {_APPLE_CHIP})\b|-macbook-",
     ),
     _absent(
-        "显卡|独显|核显|集显|n卡|a卡", r"没有.{0,6}(?:显卡(?!驱动)|独显|n卡)|只有(?:核显|集显)|我(?:的|是|用的是)a卡"
+        "显卡|独显|核显|集显|n卡|a卡",
+        r"(?<![里内中])没有(?:独立|英伟达| ?nvidia ?)?的?(?:显卡(?!驱动)|独显|n卡)|只有(?:核显|集显)|我(?:的|是|用的是)a卡",
     ),
 ]
 
@@ -72,7 +75,9 @@ _HAS_NVIDIA = re.compile(
     r"(?:instead of|rather than|but not|and not) (?:the |my )?nvidia|\bmy nvidia\b(?![ -](?:driver|smi))|"
     r"\b(?:optimus|geforce|quadro)\b|hybrid graphics"
 )
-_WORKS_REMOTELY = re.compile(r"\b(?:ssh|remote(?:ly)?|colab|kaggle|cluster|slurm|runpod|egpu)\b")
+_WORKS_REMOTELY = re.compile(
+    r"\b(?:ssh|remote(?:ly)?|colab|kaggle|cluster|slurm|runpod|egpu|aws|ec2|gcp|cloud|log(?:ged)? ?in(?:to)?)\b"
+)
 
 
 def weigh_absence(facts: list[Fact], lower: Sequence[str]) -> list[Fact]:

@@ -1,6 +1,6 @@
 import pytest
 
-from bot.follow_ups import says_solved, says_unsolved
+from bot.follow_ups import only_acknowledges, says_solved, says_unsolved
 
 SOLVED = [
     "that did the trick",
@@ -11,6 +11,9 @@ SOLVED = [
     "I didn't expect it, that worked",
     "Not sure why. It works now",
     "It works now, how did you know?",
+    "can confirm it works now",
+    "not sure why it works now",
+    "don't know how but that fixed it",
 ]
 UNSOLVED = [
     "still the same",
@@ -23,6 +26,8 @@ UNSOLVED = [
 ]
 NEITHER = [
     "I hope this works",
+    "reinstalled, fixed?",
+    "thanks, but why does that happen?",
     "I'll tell you if that works",
     "I'm not sure this works",
     "Is the problem solved in a newer version?",
@@ -40,3 +45,8 @@ NEITHER = [
 @pytest.mark.parametrize("text", [*SOLVED, *UNSOLVED, *NEITHER])
 def test_only_a_plain_statement_tells_how_the_fix_went(text):
     assert (says_solved(text), says_unsolved(text)) == (text in SOLVED, text in UNSOLVED)
+
+
+def test_a_promise_with_a_question_is_more_than_an_acknowledgement():
+    assert only_acknowledges("I'll do it tonight")
+    assert not only_acknowledges("I'll do it, but where do I type it?")

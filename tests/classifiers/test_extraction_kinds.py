@@ -80,6 +80,11 @@ CASES = {
         (TWO_DEVICES, "Tesla P40"),
     ],
     "nvidia_gpu": [
+        ("I have no GPU in the container", None),
+        ("docker里没有显卡", None),
+        ("pytorch 没有识别到显卡", None),
+        ("我的电脑没有独立显卡", "absent"),
+        ("I use my macbook to log in to an AWS instance", None),
         ("GPU?\n- [ ] NVIDIA\n- [x] AMD", "absent"),
         ("GPU?\n- [ ] NVIDIA\n- [ ] AMD\n- [+] Intel", "absent"),
         ("GPU?\n- [x] NVIDIA\n- [x] Intel", None),
@@ -172,3 +177,8 @@ def test_fact(name, text, value):
 )
 def test_capability_follows_from_the_series_or_the_failing_card(text, sm):
     assert extract_facts(prepare(text)).sm == sm
+
+
+@pytest.mark.parametrize(("text", "expected"), [("my card is a 10 series", "6.1"), ("an Intel i5 10 series", None)])
+def test_only_a_series_of_cards_gives_a_capability(text, expected):
+    assert extract_facts(text).get("compute_capability") == expected

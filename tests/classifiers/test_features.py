@@ -47,7 +47,9 @@ def test_a_plus_in_a_sign_must_be_there(text, is_a_sign):
 @pytest.mark.parametrize(
     ("text", "on_topic"),
     [
-        ("it freezes at once on my new 5080", True),
+        ("the model freezes at once on my new 5080", True),
+        ("my game freezes at once on my new 5080", False),
+        ("jax doesn't see it", True),
         ("everything runs on the cpu and the gpu sits there", True),
         ("which nvidia driver gives me a second monitor?", False),
         ("my cpu fan is loud", False),
