@@ -30,11 +30,12 @@ _UNSOLVED = re.compile(
     r"(?:work|help|fix|solv|chang)|\bbut\b.{0,80}\b(?:error|fail|crash|die[sd]|only)",
     re.IGNORECASE,
 )
-_BUT = re.compile(r"(?i)\bbut\b(?! (?:why|(?:that|this|it) (?:fixed|solved|did it|worked|works now)))")
+_BUT = re.compile(r"(?i)\bbut\b(?! (?:that|this|it) (?:fixed|solved|did it|worked|works now))")
+_WONDERS_WHY = re.compile(r"(?i)\bbut why\b")
 _WILL_TRY = re.compile(r"(?i)(?:'ll|\b(?:ill|will|going to|gonna|let me))(?: \w+)? (?:try|test|check|give|do|look)\b")
 _ACKNOWLEDGING = re.compile(
     r"(?i)(?:\W|\b(?:ok|okay|sure|thanks?|you|thx|ty|(?:one|just a|give me a) (?:sec|second|moment|min|minute)|"
-    r"hang on|brb|on it|got it)\b)+"
+    r"hang on|brb|lol|haha|on it|got it)\b)+"
 )
 _A_FEW_WORDS = 80
 _CORRECTING = re.compile(
@@ -67,10 +68,12 @@ def says_solved(text: str) -> bool:
 
 
 def says_unsolved(text: str) -> bool:
-    """A bare "but" is an objection, except beside a success or a promise to try."""
+    """A bare "but" is an objection, except beside a success, a promise to try or a wish to understand."""
     if _UNSOLVED.search(text):
         return True
-    return bool(_BUT.search(text)) and not (_states_success(text) or _WILL_TRY.search(text))
+    return bool(_BUT.search(text)) and not (
+        _states_success(text) or _WILL_TRY.search(text) or _WONDERS_WHY.search(text)
+    )
 
 
 def only_acknowledges(text: str) -> bool:

@@ -51,6 +51,8 @@ _WORDS = {
     "screen": "screen display monitor desktop",
     "index": "index* indices bound* range label* classes assert* overflow*",
     "precision": "bfloat* bf fp half float flash* tensorcore*",
+    "games": "game games gaming gameplay fps dlss steam stutter* fortnite minecraft valorant cyberpunk 游",
+    "parts": "psu cable* motherboard bios hdmi displayport fan fans coil rma warranty price*",
     "other vendor": "amd radeon rocm hip intel apple mac metal mps vulkan opencl directml",
 }
 _WHOLE = {word: notion for notion, words in _WORDS.items() for word in words.split() if not word.endswith("*")}

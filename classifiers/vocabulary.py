@@ -11,8 +11,8 @@ _CUDA = (
     "cuda nvidia-smi nvcc ptx nvrtc nvml nvlink nvenc nvjit cublas cudnn cufft curand cusparse cusolver cuinit cupy "
     "cudf cutlass thrust torch tensorflow tensorrt triton numba onnxruntime optix kokkos ollama comfy vllm llama.cpp "
     "jetson sm_ compute_ compute~capability cubin fatbin cicc .cu( .cu: .cu~ .cuh flash_attn flash-attn "
-    "flashattention xformers bitsandbytes jaxlib jax[ ~jax jax~do jax~can jax~is nccl xlaruntime __global__ __shared__ <<< hashcat "
-    "darknet caffe~ mxnet paddlepaddle keras compute-sanitizer cu11 cu12 cu13 koboldcpp fooocus colmap"
+    "flashattention xformers bitsandbytes jaxlib jax[ ~jax jax~do jax~can jax~is nccl xlaruntime __global__ __shared__ "
+    "<<< hashcat darknet caffe~ mxnet paddlepaddle keras compute-sanitizer cu11 cu12 cu13 koboldcpp fooocus colmap"
 )
 _GRAPHICS = (
     "gpu nvidia nvrm geforce quadro tesla rtx gtx vram 显卡 顯卡 n卡 显存 видеокарт a100 h100 v100 ~h20 ~p40 "

@@ -64,7 +64,8 @@ CLUES = [
     ),
     _absent(
         "显卡|独显|核显|集显|n卡|a卡",
-        r"(?<![里内中])没有(?:独立|英伟达| ?nvidia ?)?的?(?:显卡(?!驱动)|独显|n卡)|只有(?:核显|集显)|我(?:的|是|用的是)a卡",
+        r"(?<![里内中])没有(?:独立|英伟达| ?nvidia ?)?的?(?:显卡(?!驱动)|独显|n卡)|"
+        r"只有(?:核显|集显)|我(?:的|是|用的是)a卡",
     ),
 ]
 
@@ -73,7 +74,7 @@ _HAS_NVIDIA = re.compile(
     r"graphics)|"
     r"\[[x+*✓]\] nvidia|(?:gpus?|controller|device-\d|card is)\W{1,6}nvidia(?! driver)|"
     r"(?:instead of|rather than|but not|and not) (?:the |my )?nvidia|\bmy nvidia\b(?![ -](?:driver|smi))|"
-    r"\b(?:optimus|geforce|quadro)\b|hybrid graphics"
+    r"\b(?:optimus|geforce|quadro)\b|hybrid graphics|(?:plus|\+) (?:an? )?nvidia|(?:u?hd|iris|radeon) is also"
 )
 _WORKS_REMOTELY = re.compile(
     r"\b(?:ssh|remote(?:ly)?|colab|kaggle|cluster|slurm|runpod|egpu|aws|ec2|gcp|cloud|log(?:ged)? ?in(?:to)?)\b"

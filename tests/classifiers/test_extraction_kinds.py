@@ -81,6 +81,7 @@ CASES = {
     ],
     "nvidia_gpu": [
         ("I have no GPU in the container", None),
+        ("I have an AMD Radeon integrated plus NVIDIA", None),
         ("docker里没有显卡", None),
         ("pytorch 没有识别到显卡", None),
         ("我的电脑没有独立显卡", "absent"),
