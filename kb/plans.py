@@ -36,11 +36,15 @@ def arch_culprit(a: Asker) -> str:
         return "prebuilt"
     if a.error_says("opencv"):
         return "prebuilt" if a.app else "build"
+    if a.language == "lua":
+        return "build"
+    if a.torch and a.blamed_library and not a.compiles:
+        return "prebuilt"
     if not a.compiles and not a.app and a.framework in (None, "pytorch") and a.error_says(*_EXTENSION_KERNELS):
         return "extension"
     if a.torch and not a.compiles and a.error_says("cudacheckerror()"):
         return "extension"
-    add_on_blamed = a.add_on and (a.error_says(a.add_on, a.add_on.replace("-", "_")) or not a.torch)
+    add_on_blamed = a.add_on and (a.blames_add_on or not a.torch)
     if a.build == "torch-extension" or ((a.torch_fits or add_on_blamed) and not a.compiles):
         return "extension"
     if a.torch and not a.compiles and not a.torch_works and not a.says("torchsharp", "libtorch "):
@@ -136,7 +140,7 @@ def driver_plan(a: Asker) -> DriverPlan:
     if out_of_reach and older is None and a.support:
         older = advice.toolkit_for_driver(a.sm, str(last_branch or 0)) or a.support.last_toolkit
     # Rust's CUDA crates load PTX only, and take no nvcc flags.
-    can_compile = not a.app and a.build != "cargo" and bool(a.build or not (a.framework or a.torch))
+    can_compile = not a.app and a.language != "rust" and bool(a.build or not (a.framework or a.torch))
     rebuild = ptx and can_compile and advice.machine_code_cures(a.sm, toolkit, a.branch, a.windows_driver)
     if not a.sm and not nvenc and a.says("kepler") and version(toolkit or "0")[0] >= 12:
         out_of_reach, older = True, _LAST_KEPLER_CUDA
@@ -204,6 +208,24 @@ def cudnn_api_changed(a: Asker) -> bool:
     return a.matches(r"arguments (?:to|in) function.{0,40}cudnn") or a.matches(r"cudnn\w{1,60}\W{1,3}was not declared")
 
 
+def lacks_gcc(a: Asker) -> bool:
+    if a.says("cc1plus", "check_compiler_ok_for_platform", "['which', 'c++']", "no cmake_cxx_compiler"):
+        return True
+    return a.says("not found", "no such file") and a.matches(
+        r"(?:gcc|\+\+)(?:-\d+)?'?(?: failed)?: (?:command not found|not found|no such file)",
+        r"no such file or directory: '[\w/-]{0,40}(?:gcc|[gc]\+\+)",
+    )
+
+
+def finds_another_toolkit(a: Asker) -> bool:
+    """The build has found a toolkit, and wants another version of it."""
+    return a.says("unsuitable version", "and above", "or higher", "or newer", "or later", "at least") and a.matches(
+        r"cuda\w*: found unsuitable version",
+        r"(?:requires|supported on|needs) cuda (?:version )?\d+\.\d+ (?:and above|or higher|or newer|or later)",
+        r"cuda (?:version )?(?:\d+\.\d+ or \w+ is required|must be at least)",
+    )
+
+
 def lacks_windows_sdk(a: Asker) -> bool:
     return a.matches(r"cannot open (?:include |input )?file:? '(?:corecrt\.h|stdio\.h|basetsd\.h|kernel32\.lib)")
 
@@ -228,15 +250,17 @@ class Feature:
     name: str
     first_sm: int
     pattern: str
+    unmistakable: bool = False
 
 
 # Those with an unmistakable message come first: logs mention bfloat16 and FlashAttention in passing.
 _FEATURES = (
-    Feature("FlashAttention", 80, r"ampere gpus or newer"),
-    Feature("FP8", 89, r"fp8e4nv|scaled_mm|(?:fp8|float8)[^\n]{0,80}(?:8\.9|\b89\b|not supported)"),
-    Feature("Fast float16", 70, r"efficient float16"),
-    Feature("Triton", 70, r"triton gpu compiler|triton only supports"),
-    Feature("bfloat16", 80, r"support[^\n]{0,30}b(?:float|f)16|b(?:float|f)16[^\n]{0,30}(?:support|require)"),
+    Feature("FlashAttention", 80, r"ampere gpus or newer", True),
+    Feature("FP8", 89, r"fp8e4nv|scaled_mm|(?:fp8|float8)[^\n]{0,80}(?:8\.9|\b89\b|not supported)", True),
+    Feature("Fast float16", 70, r"efficient float16", True),
+    Feature("Triton", 70, r"triton gpu compiler|triton only supports", True),
+    Feature("bfloat16", 80, r"support[^\n]{0,30}b(?:float|f)16|b(?:float|f)16[^\n]{0,30}(?:support|require)", True),
+    Feature("bfloat16", 80, r"b(?:float|f)16[^\n]{0,80}cutlassf: no kernel"),
     Feature("SageAttention", 80, r"sageatt|unsupported cuda architecture: sm\d"),
     Feature("FlashAttention", 80, r"flash[ _-]?att|is_sm80"),
     Feature("bfloat16", 80, r"b(?:float|f)16"),
@@ -244,6 +268,9 @@ _FEATURES = (
 )
 
 
-def missing_feature(a: Asker) -> Feature | None:
-    """The feature that the post complains of, if their GPU could really lack it."""
-    return next((each for each in _FEATURES if (a.sm or 0) < each.first_sm and a.matches(each.pattern)), None)
+def refused_feature(a: Asker) -> Feature | None:
+    """The feature that the post complains of. One that their GPU has counts only if the message is unmistakable."""
+    named = [
+        each for each in _FEATURES if (each.unmistakable or (a.sm or 0) < each.first_sm) and a.matches(each.pattern)
+    ]
+    return min(named, key=lambda each: (not each.unmistakable, (a.sm or 0) >= each.first_sm), default=None)

@@ -13,7 +13,11 @@ _STILL_IN_THE_RUNNING = 0.08  # else a broad question wins by separating many ca
 _MOST_NAMED = 3
 # A post that only says that the GPU goes unused reads the same for both, so they are named if there is room.
 _WHEN_UNUSED = ("cpu-only-build", "missing-library")
-_SUSPECTS_LIMIT = 950  # with the question and the offer of the script, a reply stays within its limit
+_DEVICE_SETTING = "- It is set to use the CPU. Look for a device or GPU option in its settings, and choose CUDA there."
+_OLDEST_USUAL_TARGET = 60  # many programs skip an older card without a word
+_SPILLS = ("shared gpu mem", '"shared"', "cpu/gpu", "partly on", "partially", "spike", "vram is full", "70b", "32b")
+_LARGE_MODELS = ("ollama", "llm", "gguf", "lm studio", "llama", "flux", "sdxl", "qwen", "deepseek")
+_SUSPECTS_LIMIT = 1050  # with the question and the offer of the script, a reply stays within its limit
 
 
 @dataclass(frozen=True)
@@ -70,6 +74,9 @@ class Inquiry:
             line = f"- {CAUSES[cause].suspicion} {step}"
             if len(lines) <= _MOST_NAMED and len("\n".join([*lines, line])) <= _SUSPECTS_LIMIT:
                 lines.append(line)
+        unused = self._asker.gpu_unused and not self._asker.no_nvidia
+        if unused and lines[1:] and len("\n".join([*lines, _DEVICE_SETTING])) <= _SUSPECTS_LIMIT:
+            lines.append(_DEVICE_SETTING)
         return "\n".join(lines) if lines[1:] else ""
 
     def _first_step(self, cause: str) -> str:
@@ -93,8 +100,11 @@ class Inquiry:
         if self._asker.no_nvidia and not self._asker.building:
             return {"no-device": self._first_step("no-device")}
         steps = {each.cause: each.step for each in self._suspects}
-        if steps and len(steps) < _MOST_NAMED and self._asker.gpu_unused:
-            for cause in _WHEN_UNUSED:
-                if cause not in steps and (step := self._first_step(cause)):
-                    steps[cause] = step
-        return steps
+        if not steps or not self._asker.gpu_unused:
+            return steps
+        a = self._asker
+        first = ["out-of-memory"] if a.says(*_SPILLS) else []
+        old_card = ["arch-mismatch"] if a.sm and a.sm < _OLDEST_USUAL_TARGET else []
+        large_model = ["out-of-memory"] if a.says(*_LARGE_MODELS) else []
+        order = dict.fromkeys([*first, *steps, *old_card, *large_model, *_WHEN_UNUSED])
+        return {cause: step for cause in order if (step := steps.get(cause) or self._first_step(cause))}

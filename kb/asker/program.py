@@ -9,6 +9,7 @@ from kb.bugs import KnownBug, known_bug
 from kb.compatibility import image_fits
 from kb.libraries import Library, library, named_library
 from kb.markup import code_span
+from kb.memory import Shortage, shortage
 from kb.situation import Situation
 from kb.targets import named_images
 from kb.versions import capability
@@ -20,7 +21,18 @@ _BUILD_FAILURES = (
     *("custom build command", "failed building wheel", "build fail", "fails to compile", "fail to compile"),
     *("won't compile", "doesn't compile", "failed with exit status", "compilation terminated", "arguments to function"),
 )
-_IDLE_GPU = ("slow", "unused", "too long", "greyed", "grayed", "用不上", "没用上")
+_IDLE_GPU = (
+    "slow",
+    "unused",
+    "too long",
+    "sits at 0%",
+    "stays at 0%",
+    "stays idle",
+    "greyed",
+    "grayed",
+    "用不上",
+    "没用上",
+)
 _A_CHANGE = r"(?:today's|the (?:last|latest)|a recent) (?:pull|commit|release|update)"
 _AT_A_RELEASE = r"(?:in|since|from|as of) (?:v|version |release |commit )?\d+\.\d"
 _STILL_WORKS = r"(?:version|release|commit|build)s? (?:work|ran|run|is fine|was fine)"
@@ -50,6 +62,32 @@ _ADD_ONS = {
     "pytorch3d": "pytorch3d",
     "tinycudann": "tinycudann",
 }
+# Libraries that often run beside PyTorch with a CUDA of their own, and how their errors read.
+_OWN_ERRORS = {
+    "ONNX Runtime": ("onnxruntime",),
+    "CTranslate2": ("ctranslate2", "cuda failed with error", "cublas failed with status", "cudnn failed with status"),
+    "CuPy": ("cupy",),
+    "Numba": ("numba",),
+    "JAX": ("jaxlib", "xlaruntimeerror"),
+    "TensorFlow": ("tensorflow",),
+    "Paddle": ("paddle",),
+    "TensorRT": ("[trt]",),
+    "Faiss": ("faiss",),
+    "ggml": ("ggml",),
+}
+_LANGUAGES = {
+    "lua": ("luajit", "/lua/", ".lua", "cutorch"),
+    "dotnet": ("nuget", " c#", "torchsharp", "llamasharp", "emgu", "microsoft.ml", "dllnotfoundexception"),
+    "java": ("java.lang.", "pom.xml", "maven", "nd4j", "bytedeco"),
+    "rust": ("cargo ", ".cargo", "rustc ", "cargo:"),
+}
+# Only a program that has CUDA in it, and has started it, prints these.
+_CUDA_RAN = ("cublas_status", "cudnn_status", "cufft_", "cusolver_status", "no kernel", "cuda out of memory", "显存爆")
+_BUILT_IT = (
+    *("i compiled", "i built", "we compiled", "we built", "compiled clean", "compiled fine", "compiles fine"),
+    *("built from source", "compiled from source", "cuda_arch_bin", "makefile", "./darknet"),
+)
+_BUILD_WORDS = ("compil", "nvcc", "make", "gcc", "g++", "cl.exe", "msvc", "ninja", "setup.py", "plugin", "编译")
 
 
 class Program(Setting):
@@ -95,18 +133,56 @@ class Program(Setting):
         """Whether it is the build that fails, so that nothing has run on the GPU yet."""
         return self.says(*_BUILD_FAILURES)
 
+    @cached_property
+    def may_compile(self) -> bool:
+        """Whether anything suggests that a compiler runs on their machine."""
+        if self.build or self.building or self.name("host_compiler") or self.says(*_BUILD_WORDS):
+            return True
+        return not self.app and not self.gpu_unused and not self.cuda_ran and self.says("build", "built", "install")
+
+    @property
+    def built_it(self) -> bool:
+        """They say that they compiled it, although the post shows no build system."""
+        return not self.app and self.says(*_BUILT_IT)
+
+    @cached_property
+    def cuda_ran(self) -> bool:
+        return self.says(*_CUDA_RAN)
+
+    @cached_property
+    def language(self) -> str | None:
+        """A key of `_LANGUAGES` or "julia", unless it is Python that fails."""
+        if self.framework == "julia":
+            return "julia"
+        if self._facts.get("python") or self.says('.py"', "pip install", "site-packages"):
+            return None
+        if self.build == "cargo":
+            return "rust"
+        return next((name for name, signs in _LANGUAGES.items() if self.says(*signs)), None)
+
+    @cached_property
+    def blamed_library(self) -> str | None:
+        """The library other than PyTorch that the telling lines come from."""
+        if self.error_says("torch"):
+            return None
+        return next((name for name, signs in _OWN_ERRORS.items() if self.error_says(*signs)), None)
+
+    @property
+    def shortage(self) -> Shortage | None:
+        return shortage(self._text)
+
     @property
     def miner(self) -> bool:
         if self.framework or self.says("train"):  # "hard example mining"
             return False
-        return self.says("cryptonight", "bfactor", "xmr", "generating dag") or (
+        return self.says("cryptonight", "bfactor", "xmr", "generating dag", "for the dag", "ethash") or (
             self.says("miner", "mining") and self.matches(r"(?:\b|eth|cc|cuda)miner\b|\bmining\b")
         )
 
     @cached_property
     def gpu_unused(self) -> bool:
         """Whether the complaint is that it runs, but not on the GPU."""
-        return not self.building and (
+        return not (self.building or self.cuda_ran) and (
             self.says(*_IDLE_GPU)
             or self.matches(
                 r"cpu(?<!\wcpu)\b(?!:)", r"t(?:(?<=n't)|(?<=nt)|(?<=not)) (?:\w+ ){0,3}(?:gpu|card|util|cuda)"
@@ -140,6 +216,16 @@ class Program(Setting):
             return blamed[0]
         # An error that names the file of some other package clears an add-on that the post only mentions.
         return named.pop() if len(named) == 1 and ".cpython-" not in self._evidence else None
+
+    @property
+    def blames_add_on(self) -> bool:
+        """Whether the error, the title or the traceback's last frame names the add-on."""
+        if not self.add_on:
+            return False
+        title = self._situation.text[:120].partition("\n")[0].lower()
+        last_frame = self._text.rpartition('file "')[2][:200].partition('"')[0] if self.says('file "') else ""
+        named = f"{self._evidence}\n{title}\n{last_frame}"
+        return self.add_on in named.replace("_", "-")
 
     @cached_property
     def bug(self) -> KnownBug | None:

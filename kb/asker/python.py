@@ -16,7 +16,7 @@ _LEARNING_WORDS = (
     *("train", "epoch", "inference", "batch size", "batch_size", "checkpoint", "llm", "neural", "lora", "fine-tun"),
     *("finetun", "diffusion", "whisper", "yolo", "caffe", "keras", "transformer", "tried to allocate", "模型", "训练"),
 )
-_OTHER_TORCHES = ("luajit", "/lua/", ".lua ", "cutorch", "mxnet")
+_OWN_CODE = ("my code", "my model", "my script", "my network", "our model", "i wrote", "import ", "def ", "nn.", "loss")
 
 
 class PythonSetup(Program):
@@ -26,19 +26,25 @@ class PythonSetup(Program):
 
     @cached_property
     def torch(self) -> bool:
-        if self.says(*_OTHER_TORCHES) and not self.says("pytorch"):
-            return False
-        return self.framework == "pytorch" or bool(self._facts.get("torch")) or self.says(*_TORCH_SIGNS)
+        named = self.framework == "pytorch" or bool(self._facts.get("torch")) or self.says(*_TORCH_SIGNS)
+        return named and not self.language and (not self.says("mxnet") or self.says("pytorch"))
 
     @cached_property
     def python_program(self) -> bool:
         """A Python program that they run and do not compile, so that its kernels came in wheels."""
-        return not self.compiles and self.says(".py", "python", "pip ", "conda", "webui", "runtimeerror: cu")
+        if self.compiles or self.language:
+            return False
+        return self.says(".py", "python", "pip ", "conda", "webui", "runtimeerror: cu")
 
     @property
     def runs_on_torch(self) -> bool:
         """Also where the post names only a program that is built on PyTorch."""
         return self.torch or (self.framework is None and not self.compiles and self.says(*_TORCH_PROGRAMS))
+
+    @property
+    def writes_python(self) -> bool:
+        """Whether the code is theirs, so that advice on changing it is of use."""
+        return not self.app and self.says(*_OWN_CODE)
 
     @cached_property
     def machine_learning(self) -> bool:
@@ -50,7 +56,7 @@ class PythonSetup(Program):
         """They say that PyTorch reaches the GPU, so replacing it would mend nothing."""
         works = self.matches(
             r"is_available\W{0,4}(?:is|says|gives|returns|prints) `?true",
-            r"torch (?:sees|finds|detects) (?:it|the|my|cuda)",
+            r"torch (?:(?:sees|finds|detects|uses) (?:it|the|my|cuda)|(?:itself )?(?:works|runs) (?:fine|on the gpu))",
         )
         return works and not self.says("false", "torch not compiled")
 

@@ -11,10 +11,11 @@ _DRIVER_SPEAKS = (
     *("nvenc api", "driver for nvenc", "condition: cuda>=", "library version mismatch", "forward compatibility"),
     *("nvrm", "no kernel image", "kernel image is invalid", "geforce", "quadro", "error 804"),
 )
-_CARD_WORKS = (
-    r"nvidia-smi\W{1,2}(?:on the host )?(?:works|is fine|looks (?:fine|normal)|(?:shows|lists|sees) (?:the|my) [cg])",
-    r"is_available\W{0,4}(?:is|says|gives|returns|prints) `?true",
+_SMI_WORKS = (
+    r"nvidia-smi\W{1,2}(?:on the host |still )?"
+    r"(?:works|keeps working|is fine|looks (?:fine|normal)|(?:shows|lists|sees) (?:the|my) [cg]|正常)"
 )
+_CARD_WORKS = (_SMI_WORKS, r"is_available\W{0,4}(?:is|says|gives|returns|prints) `?true")
 # Each match of the pattern holds one of these words, which are far quicker to look for.
 _OTHER_HARDWARE_WORDS = (
     *("amd", "ati ", "radeon", "rx", "zluda", "gfx", "rocm", "intel", "integrated", "apple", "macbook", "virtualbox"),
@@ -109,7 +110,18 @@ class Setting(Machine):
     @cached_property
     def smi_fails(self) -> bool:
         """They have run nvidia-smi, and have said how it fails."""
-        return self.matches(r"nvidia-smi\W[^\n.]{0,20}(?:has failed|fails|no devices?\b)|no devices were found")
+        return self.matches(
+            r"nvidia-smi\W[^\n.]{0,20}(?:has failed|fails|no devices?\b)",
+            r"nvidia-smi\W{1,2}(?:no longer|stop\w+|does ?n[o']t) work",
+            "no devices were found",
+        )
+
+    @cached_property
+    def smi_works(self) -> bool:
+        """They have pasted its table, or say that it lists the card."""
+        if not self.says("nvidia-smi") or self.smi_fails or self.says("failed to initialize nvml"):
+            return False
+        return self.matches(r"nvidia-smi \d{3}\.", _SMI_WORKS)
 
     @cached_property
     def keeper(self) -> str | None:
@@ -121,7 +133,9 @@ class Setting(Machine):
     @cached_property
     def driver_is_fixed(self) -> bool:
         """They say that they cannot change the driver."""
-        return self.says("没法升级", "无法升级", "不能升级") or self.matches(*_DRIVER_IS_FIXED)
+        return self.says("没法升级", "无法升级", "不能升级") or (
+            self.says("updat", "upgrad", "change", "touch") and self.matches(*_DRIVER_IS_FIXED)
+        )
 
     @property
     def no_root(self) -> bool:
@@ -130,6 +144,10 @@ class Setting(Machine):
     @property
     def container(self) -> bool:
         return self.place in ("container", "kubernetes")
+
+    @property
+    def mentions_container(self) -> bool:
+        return self.container or self.says("docker", "podman", "nvcr.io")
 
     @property
     def loses_gpu(self) -> bool:
@@ -164,6 +182,8 @@ class Setting(Machine):
             return "a limit of `nvidia.com/gpu: 1`"
         if self.says("podman"):
             return "`--device nvidia.com/gpu=all`"
+        if self.says("lxc"):
+            return "all `/dev/nvidia*` devices passed through"
         if self.jetson:
             return "`--runtime nvidia`"
         return "`--gpus all` (in Compose, a GPU reservation)" if self.says("compose") else "`--gpus all`"

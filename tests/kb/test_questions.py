@@ -34,11 +34,11 @@ def odds(*causes):
         (["launch-config"], "", {}, "size", "display"),
         (["debug-flag"], "my laptop has Intel UHD Graphics", {}, "have an NVIDIA GPU", "Release"),
         (["container-gpu"], "", {"nvidia_gpu": "absent", "place": "container"}, "no longer asked", "nvidia-smi"),
-        (["cpu-only-build"], "torch sees my card, the app does not", {"framework": "pytorch"}, "Which build", "torch"),
+        (["cpu-only-build"], "torch sees my card, the app does not", {"framework": "pytorch"}, "or package", "torch"),
         (["host-compiler"], "", {"toolkit": "11.8", "host_compiler": "gcc 12"}, "first error", "--version"),
         (["32-bit-build", "stale-driver"], "", {"app": "Ollama", "os": "windows"}, "Ollama", "Win32"),
         (["32-bit-build"], "pip install fails", {"os": "windows"}, "Python 32-bit", "Visual Studio"),
-        (["arch-mismatch"], "", {"gpu": "RTX 5090", "driver": "580.95"}, "Which build", "nvidia-smi"),
+        (["arch-mismatch"], "", {"gpu": "RTX 5090", "driver": "580.95"}, "or package", "nvidia-smi"),
     ],
 )
 def test_the_question_fits_the_post(causes, text, facts, right, wrong) -> None:
