@@ -15,7 +15,7 @@ from kb.versions import release, version
 
 # Windows numbers run a few past their branch (581.57 is 580). Further than this from the last row is a new branch.
 _BRANCH_WIDTH = 5
-_TEGRA = {row["sm"] for row in CAPABILITIES if row.get("tegra")}
+TEGRA = {row["sm"] for row in CAPABILITIES if row.get("tegra")}
 
 
 @lru_cache(maxsize=128)
@@ -92,7 +92,7 @@ def image_fits(image: Image, sm: int) -> bool:
     if image.kind == "ptx" and not image.suffix:
         return True
     # Tegra chips share a major with desktop ones, but are only sure to run machine code of their own.
-    return image.sm // 10 == sm // 10 and not {image.sm, sm} & _TEGRA
+    return image.sm // 10 == sm // 10 and not {image.sm, sm} & TEGRA
 
 
 def judge(images: Sequence[Image], sm: int, driver: str | None = None) -> str:

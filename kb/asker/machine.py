@@ -4,13 +4,11 @@ from functools import cached_property
 
 from kb import advice
 from kb.asker.post import Post
-from kb.compatibility import branch_row
+from kb.compatibility import TEGRA, branch_row
 from kb.gpus import BY_NAME
 from kb.situation import Situation
-from kb.tables import CAPABILITIES, Row
+from kb.tables import Row
 from kb.versions import capability, release
-
-_TEGRA = {row["sm"] for row in CAPABILITIES if row.get("tegra")}
 
 
 class Machine(Post):
@@ -53,7 +51,7 @@ class Machine(Post):
 
     @property
     def jetson(self) -> bool:
-        return self.sm in _TEGRA or "Jetson" in (self._facts.get("gpu") or "") or (not self.sm and self.says("jetpack"))
+        return self.sm in TEGRA or "Jetson" in (self._facts.get("gpu") or "") or (not self.sm and self.says("jetpack"))
 
     @cached_property
     def support(self) -> advice.Support | None:

@@ -5,6 +5,7 @@ from functools import cached_property
 
 from kb import pip_commands, wheels
 from kb.asker.program import Program
+from kb.asker.setting import CUDA_IS_AVAILABLE
 from kb.compatibility import driver_starts
 from kb.versions import version
 
@@ -55,7 +56,7 @@ class PythonSetup(Program):
     def torch_works(self) -> bool:
         """They say that PyTorch reaches the GPU, so replacing it would mend nothing."""
         works = self.matches(
-            r"is_available\W{0,4}(?:is|says|gives|returns|prints) `?true",
+            CUDA_IS_AVAILABLE,
             r"torch (?:(?:sees|finds|detects|uses) (?:it|the|my|cuda)|(?:itself )?(?:works|runs) (?:fine|on the gpu))",
         )
         return works and not self.says("false", "torch not compiled")

@@ -15,7 +15,8 @@ _SMI_WORKS = (
     r"nvidia-smi\W{1,2}(?:on the host |still )?"
     r"(?:works|keeps working|is fine|looks (?:fine|normal)|(?:shows|lists|sees) (?:the|my) [cg]|正常)"
 )
-_CARD_WORKS = (_SMI_WORKS, r"is_available\W{0,4}(?:is|says|gives|returns|prints) `?true")
+CUDA_IS_AVAILABLE = r"is_available\W{0,4}(?:is|says|gives|returns|prints) `?true"
+_CARD_WORKS = (_SMI_WORKS, CUDA_IS_AVAILABLE)
 # Each match of the pattern holds one of these words, which are far quicker to look for.
 _OTHER_HARDWARE_WORDS = (
     *("amd", "ati ", "radeon", "rx", "zluda", "gfx", "rocm", "intel", "integrated", "apple", "macbook", "virtualbox"),

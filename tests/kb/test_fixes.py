@@ -115,3 +115,8 @@ def test_what_was_tried_is_not_advised_again() -> None:
 @pytest.mark.parametrize("driver", ["340.108", "342.01"])
 def test_no_driver_is_advised_past_the_last_for_the_oldest_cards(driver):
     assert "No driver update can mend that" in answer("stale-driver", gpu="9600 GT", driver=driver)
+
+
+def test_a_driver_past_the_tables_leaves_no_gap_in_the_advice_for_an_old_pytorch():
+    reply = answer("stale-driver", framework="pytorch", torch="0.4.1", driver="999.99")
+    assert "its build for an older CUDA" in reply
