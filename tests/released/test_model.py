@@ -83,3 +83,13 @@ def test_triage_takes_it_from_the_home(released, model, tmp_path):
     diagnosis = json.loads(subprocess.check_output(command, input=NO_IMAGE, text=True, env=environment))
     assert (diagnosis["action"], diagnosis["cause"]) == ("answer", "arch-mismatch")
     assert diagnosis["confidence"] == pytest.approx(score(model, NO_IMAGE).ranked[0][1], abs=0.001)
+
+
+def test_format_1_keeps_the_blur_that_it_was_calibrated_with(model):
+    assert model.calibration.blur == 2
+
+
+def test_format_2_opens_with_its_blur_and_its_further_views(released):
+    model = model_file.load(released.with_name("0.2.0") / "model.npz")
+    assert model.calibration.blur == 4 and {"notions", "setup"} <= model.causes.views.keys()
+    assert score(model, NO_IMAGE).ranked[0] == ("arch-mismatch", pytest.approx(0.93, abs=0.05))
