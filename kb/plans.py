@@ -22,6 +22,14 @@ _BUILD_VERSION = re.compile(
     r"cu\d\d|cuda1\dx|cudatoolkit|cuda[:/]\d|buil[dt] (?:with|for|pytorch)|compiled (?:with|for)"
 )
 _GCC_REFUSALS = ("unsupported gnu", "later than", "and up are not", "maximum required version", "_float32")
+_PYTHON_32 = (
+    *("32 bit (intel)", "python32", "-32\\", "32-bit python", "32bit python", "32 bit python", "win32-3.", "win32-2."),
+    *("(x86)\\python", "[error 193]", "winerror 193", "no matching distribution"),
+)
+_SHOWS_32_BITS = (
+    *("32 bit", "32-bit", "32bit", "machine 32", "-m32", "constraint 'r'", "machine type", "elfclass64", "|win32"),
+    *("debug win32", "release win32", "\\x86\\cl.exe", "/x86/cl.exe", "x86-windows"),
+)
 _LAST_KEPLER_CUDA = "11.4"  # that of branch 470
 _PREBUILT_PROGRAMS = ("triton", "prebuilt", "pre-built", "precompiled", "binary", "binaries", "downloaded", "miner")
 
@@ -234,6 +242,29 @@ def msvc_too_old(a: Asker) -> bool:
     """nvcc refuses a Visual Studio that is too old in the same words as one that is too new."""
     named = re.match(r"msvc (\d+)\.(\d+)", a.name("host_compiler"))
     return bool(named and a.toolkit_row and int(named[1]) * 100 + int(named[2]) < a.toolkit_row["msc_ver"][0])
+
+
+def msvc_refused(a: Asker) -> bool:
+    """Whether nvcc says so, or the two versions do. A compiler that is merely named may be a fitting one."""
+    named = re.match(r"msvc (\d+)\.(\d+)", a.name("host_compiler"))
+    too_new = bool(named and a.toolkit_row and int(named[1]) * 100 + int(named[2]) > a.toolkit_row["msc_ver"][1])
+    return too_new or a.says("unsupported microsoft", "supported version", "only the versions", "stl1002")
+
+
+def gcc_refused(a: Asker) -> bool:
+    """The same for gcc. Errors in its headers also come from a stray include folder."""
+    return a.says(*_GCC_REFUSALS) or bool(a.name("host_compiler") and a.toolkit_row and not admitted_gcc(a))
+
+
+def is_32_bit_python(a: Asker) -> bool:
+    """Whether the 32-bit part, if there is one, is Python."""
+    wheels_only = a.framework in ("cupy", "numba", "tensorflow", "onnxruntime", "paddle") and not a.compiles
+    return a.says(*_PYTHON_32) or (wheels_only and a.says("lnk", "python", "pip"))
+
+
+def shows_32_bits(a: Asker) -> bool:
+    """Whether a tool or the asker says so. A folder called Win32 or x86 does not."""
+    return a.says(*_SHOWS_32_BITS)
 
 
 def gcc_limits() -> str:

@@ -10,6 +10,9 @@ from kb.situation import Situation
 from kb.tables import Row
 from kb.versions import capability, release
 
+_NAMES_A_MAC = ("mac", "osx", "os x", "apple")
+_NOT_A_MAC = ("/home/", "-linux", ".so.", ".dll", ".exe", "c:\\")
+
 
 class Machine(Post):
     def __init__(self, situation: Situation) -> None:
@@ -17,11 +20,17 @@ class Machine(Post):
         facts = situation.facts
         # These are only ever compared, never printed.
         self.os, self.distro, self.place = facts.get("os"), facts.get("distro"), facts.get("place")
+        if self.os == "macos" and self.says(*_NOT_A_MAC) and not any(map(self.source("os").__contains__, _NAMES_A_MAC)):
+            self.os = None  # a folder called darwin or Applications, on another system
         self.arm = facts.get("cpu") == "aarch64"
         self.windows, self.windows_driver = self.os == "windows", facts.windows_driver
         self.sm = facts.sm or None
         self.toolkit = self._number("toolkit")
         self.driver = self._number("driver")
+
+    @property
+    def library_path(self) -> str:
+        return "PATH" if self.windows else "LD_LIBRARY_PATH"
 
     # The GPU
 

@@ -17,6 +17,13 @@ _LEARNING_WORDS = (
     *("train", "epoch", "inference", "batch size", "batch_size", "checkpoint", "llm", "neural", "lora", "fine-tun"),
     *("finetun", "diffusion", "whisper", "yolo", "caffe", "keras", "transformer", "tried to allocate", "模型", "训练"),
 )
+_PYTHON_SIGNS = (
+    *(".py", "python", "pip ", "pip3", "conda", "venv", "traceback (most", "requirements.txt", "import ", "jupyter"),
+    *("runtimeerror", "importerror", "assertionerror", "userwarning", "torch.", "is_available", "tf.", "webui"),
+    *("current pytorch install", "torch not compiled", "torchvision", "torchaudio", *_TORCH_PROGRAMS),
+)
+_PYTHON_FACTS = ("python", "python_version", "python_env", "torch")
+_FROZEN = ("[pyi-", "failed to execute script", "\\_internal\\torch", "\\_mei", "/_mei")
 _OWN_CODE = ("my code", "my model", "my script", "my network", "our model", "i wrote", "import ", "def ", "nn.", "loss")
 
 
@@ -36,6 +43,22 @@ class PythonSetup(Program):
         if self.compiles or self.language:
             return False
         return self.says(".py", "python", "pip ", "conda", "webui", "runtimeerror: cu")
+
+    @cached_property
+    def pip_reaches(self) -> bool:
+        """Whether the post shows a Python that pip can change. C++ and packaged programs print the same errors."""
+        if self.language or self.says(*_FROZEN):
+            return False
+        if self.place == "notebook" or any(map(self._facts.get, _PYTHON_FACTS)):
+            return True
+        return self.says(*_PYTHON_SIGNS) or (self.says("pytorch") and not self.says("libtorch", "c++"))
+
+    @property
+    def too_old_for_packages(self) -> bool:
+        """Whether today's prebuilt GPU packages all leave their card out. PyTorch's own table decides for PyTorch."""
+        if not self.sm or self.jetson or self.compiles or self.built_it or not self.support:
+            return False
+        return self.sm < (37 if self.runs_on_torch else 50)
 
     @property
     def runs_on_torch(self) -> bool:

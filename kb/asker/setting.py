@@ -21,6 +21,7 @@ _CARD_WORKS = (_SMI_WORKS, CUDA_IS_AVAILABLE)
 _OTHER_HARDWARE_WORDS = (
     *("amd", "ati ", "radeon", "rx", "zluda", "gfx", "rocm", "intel", "integrated", "apple", "macbook", "virtualbox"),
     *("raspberry", "only", "without", "with no", "t have", "no d", "no cuda"),
+    *("no gpu", "no graphics", "none", "gpu-less", "gpuless", "显", "没有gpu"),
 )
 _OTHER_HARDWARE = re.compile(
     r"\b(?:radeon|rx ?\d{3,4}|zluda|amdgpu|gfx\d{3}|(?:amd|ati) (?:gpu|card|graphics|video)|rocm[ -]?\d"
@@ -28,7 +29,28 @@ _OTHER_HARDWARE = re.compile(
     r"|integrated (?:graphics|gpu)|apple silicon|macbook\w*"
     r"|virtualbox|raspberry|(?<!running on a )cpu.only (?:machine|server|laptop|host|instance|system|pc|use)"
     r"|(?:i'?m on|mine'?s|mine is) amd|(?:no|without) cuda/nvidia|no (?:dedicated|discrete) gpu|have no cuda device"
-    r"|(?:(?:without|n't have|not have) (?:an?|any)|with no) (?:nvidia )?gpus?(?! (?:supp|acc|mem)))\b"
+    r"|(?:(?:without|n't have|not have) (?:an?|any)|with no) (?:nvidia )?(?:graphics card|gpus?(?! (?:supp|acc|mem)))"
+    r"|gpu-?less|gpu\W{0,2}:\W{0,4}none)\b|[,(] ?no (?:gpu|graphics card)(?: at all| here)?[,.)]"
+    r"|(?:没有|无)(?:独立显卡|独显|n卡|显卡|gpu)[的\uff0c。,]|只有[核集]显"
+)
+# Choosing the CPU, as against ending up on it, or falling back to it when the GPU fails.
+_CPU_EDITION = r"cpu(?:[ -]only)?[ -](?:version|edition|build|image|package|option|mode)"
+_CHOOSES_CPU = re.compile(
+    r"(?<!n't )(?<!not )\b(?:want|wanted|would like|'d like|prefer|intend|plan|trying|chose|decided) to "
+    r"(?:just |only )?(?:run|use|train|test|try|do|build|install) (?:(?!gpu|not|than|of|but)[\w.'-]+ ){0,4}cpu\b"
+    r"|\b(?:i|we)(?:'m|'ve| am| are| have)? (?:(?:only |just )?(?:want|need)|chose|picked|selected|downloaded|took"
+    rf"|installed|use|using|run|running) (?:in )?(?:the |a |an |its )?(?:\w+ )?{_CPU_EDITION}"
+    rf"|\b(?:even|despite|although) (?:\w+ ){{0,4}}{_CPU_EDITION}"
+    r"|\b(?:can|could|does|how (?:to|do i|can i)) (?:[\w.]+ ){0,3}(?:run|work|use)\w* (?:\w+ ){0,2}(?:on|with) "
+    r"(?:the |a |only )?cpu\b|for cpu[ -]only use|cpu (?:\w+ )?on purpose|(?:想|只)(?:用|在|使用) ?cpu"
+    r"|device (?:is )?set to cpu|docker run [^\n]{0,200}[:-]cpu(?![\w-])(?<!--cpu)"
+    r"|(?<!use) (?:--cpu(?:-only)?|--use-cpu all|--device[ =]cpu)(?![\w-])"
+)
+_WANTS_GPU = re.compile(
+    r"cpu(?: \w+)?,? (?:it |everything )?(?:works|runs|is (?:fine|ok))|(?:works|runs|fine) (?:with|on) \S*cpu"
+    r"|slow|by mistake|--(?:gpu|cuda)\b|--device[ =](?:cuda|gpu|0)"
+    r"|(?<!n't )(?<!not )(?:want|like|how|switch)\w* (?:\w+ ){0,3}(?:use|enable|get|on|onto|to) "
+    r"(?:the |my )?(?:gpu|cuda)\b"
 )
 _SAYS_NVIDIA = re.compile(r"(?<!you )(?:\bmy|\bhave an?|\bwith an?|\band an?|instead of(?: the)?) (?:nvidia|rtx|gtx)\b")
 _PASSED_THROUGH = (
@@ -103,6 +125,22 @@ class Setting(Machine):
         if self.has_card or not self.says(*_OTHER_HARDWARE_WORDS):
             return False
         return bool(_OTHER_HARDWARE.search(self._text)) and not _SAYS_NVIDIA.search(self._text)
+
+    @cached_property
+    def chose_cpu(self) -> bool:
+        """They mean to run on the CPU, and nothing shows a wish to use a GPU."""
+        # People say what they are after at the start, and a search of a whole log is slow.
+        opening = self._situation.text[:1500].lower()
+        chosen = _CHOOSES_CPU.search(opening) if "cpu" in opening else None
+        if not chosen or _WANTS_GPU.search(opening):
+            return False
+        # Whoever has a card often tries a CPU switch only as a way round its failure.
+        return not self.has_card or "--" not in chosen[0]
+
+    @property
+    def cpu_only(self) -> bool:
+        """Whether nothing that serves a GPU is of use to them."""
+        return self.no_nvidia or self.chose_cpu
 
     @property
     def says_no_nvidia(self) -> bool:

@@ -45,7 +45,7 @@ CASES = {
         (FLAG, UNKNOWN_TARGET, {"gpu": "GTX 1080", "rejected_target": "compute_61"}, "**CUDA 12.9**", "too old"),
         (FLAG, UNKNOWN_TARGET, {"gpu": "Tesla K80", "rejected_target": "compute_37"}, "Keep the target", "delete it"),
         (FLAG, NVRTC, torch(gpu="GTX 1080"), "whl/cu126", "newer build"),
-        (MIX, MIXED.format("12.2", "11.7"), torch(), "the other `nvcc`", "older `nvcc`"),
+        (MIX, MIXED.format("12.2", "11.7"), torch(), "hidden behind another", "older `nvcc`"),
         (DRIVER, ERROR_35, {"gpu": "GTX 1080", "toolkit": "13.0", "driver": "580.95"}, "has dropped", "predates"),
         ("host-compiler", "", {"os": "windows", "toolkit": "12.4", "host_compiler": "msvc 19.00"}, "too old", "14."),
     ],

@@ -46,8 +46,7 @@ def test_an_unseen_gpu_is_looked_for_before_a_driver_is_installed() -> None:
 )
 def test_no_driver_is_installed_over_a_run_file(cause, text) -> None:
     facts = {**LINUX, "missing_library": "libcuda.so.1"}
-    assert "nvidia-uninstall" in advice(cause, text, **facts)
-    assert "First remove" in advice(cause, f"{text}. I used the runfile.", **facts)
+    assert "(`sudo nvidia-uninstall`), then install" in advice(cause, text, **facts)
 
 
 def test_windows_has_no_run_file() -> None:
@@ -113,7 +112,7 @@ CASES = {
     ],
     "missing-library": [
         ("libcudart.so.12", {"framework": "vllm"}, "another CUDA than your PyTorch", "JetPack"),
-        ("libcudart.so.10.0 on the Nano", {}, "JetPack", "`ldd`"),
+        ("libcudart.so.10.0 on the Nano", {}, "JetPack release. Elsewhere:", "nvidia-jetpack"),
         ("llama-server: cudart64_12.dll", {"os": "windows"}, "fetch it again", "LD_LIBRARY_PATH"),
     ],
     "library-mismatch": [

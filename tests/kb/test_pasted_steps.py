@@ -75,7 +75,8 @@ def test_the_step_works_for_this_asker(cause, text, facts, right, wrong) -> None
 
 
 def test_the_warning_comes_before_an_install_that_would_replace_pytorchs_cudnn() -> None:
-    reply = render_answer("missing-library", Situation(Facts.of(missing_library="libcudnn_ops_infer.so.8"), "whisper"))
+    facts = Facts.of(missing_library="libcudnn_ops_infer.so.8")
+    reply = render_answer("missing-library", Situation(facts, "python whisper_test.py"))
     assert reply.index("keep its cuDNN") < reply.index("pip install")
 
 
