@@ -21,7 +21,7 @@ _CARD_WORKS = (_SMI_WORKS, CUDA_IS_AVAILABLE)
 _OTHER_HARDWARE_WORDS = (
     *("amd", "ati ", "radeon", "rx", "zluda", "gfx", "rocm", "intel", "integrated", "apple", "macbook", "virtualbox"),
     *("raspberry", "only", "without", "with no", "t have", "no d", "no cuda"),
-    *("no gpu", "no graphics", "none", "gpu-less", "gpuless", "显", "没有gpu"),
+    *("no gpu", "no graphics", "gpu: none", "gpu-less", "gpuless", "没有", "无", "只有"),
 )
 _OTHER_HARDWARE = re.compile(
     r"\b(?:radeon|rx ?\d{3,4}|zluda|amdgpu|gfx\d{3}|(?:amd|ati) (?:gpu|card|graphics|video)|rocm[ -]?\d"
@@ -30,7 +30,7 @@ _OTHER_HARDWARE = re.compile(
     r"|virtualbox|raspberry|(?<!running on a )cpu.only (?:machine|server|laptop|host|instance|system|pc|use)"
     r"|(?:i'?m on|mine'?s|mine is) amd|(?:no|without) cuda/nvidia|no (?:dedicated|discrete) gpu|have no cuda device"
     r"|(?:(?:without|n't have|not have) (?:an?|any)|with no) (?:nvidia )?(?:graphics card|gpus?(?! (?:supp|acc|mem)))"
-    r"|gpu-?less|gpu\W{0,2}:\W{0,4}none)\b|[,(] ?no (?:gpu|graphics card)(?: at all| here)?[,.)]"
+    r"|gpu-?less|gpu: none)\b|[,(] ?no (?:gpu|graphics card)(?: at all| here)?[,.)]"
     r"|(?:没有|无)(?:独立显卡|独显|n卡|显卡|gpu)[的\uff0c。,]|只有[核集]显"
 )
 # Choosing the CPU, as against ending up on it, or falling back to it when the GPU fails.
@@ -131,7 +131,7 @@ class Setting(Machine):
         """They mean to run on the CPU, and nothing shows a wish to use a GPU."""
         # People say what they are after at the start, and a search of a whole log is slow.
         opening = self._situation.text[:1500].lower()
-        chosen = _CHOOSES_CPU.search(opening) if "cpu" in opening else None
+        chosen = _CHOOSES_CPU.search("\n".join(line for line in opening.split("\n") if "cpu" in line))
         if not chosen or _WANTS_GPU.search(opening):
             return False
         # Whoever has a card often tries a CPU switch only as a way round its failure.
