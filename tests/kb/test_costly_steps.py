@@ -100,6 +100,7 @@ CHECK_FIRST = {
     "a warning is of no use afterwards": [
         ("stale-driver", ERROR_35, {"gpu": "GTX 1080", "os": "linux"}, "no further than", "newest driver"),
         ("stale-driver", ERROR_35, {**CARD, "os": "linux"}, "Never install", "nvidia-uninstall"),
+        ("stale-driver", ERROR_35, {**CARD, "os": "linux"}, "check that the packages offer", "nvidia-uninstall"),
         ("stale-driver", ERROR_35, {"toolkit": "13.0"}, "CUDA 12 build", "newest driver"),
         ("arch-mismatch", f"train.py: {NO_KERNEL}", {"framework": "pytorch"}, "leave PyTorch alone", "replace torch"),
         ("cpu-only-build", CPU_TORCH, {**CARD, "python_env": "conda"}, "`cpuonly`", "pip install"),
