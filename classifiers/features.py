@@ -6,7 +6,7 @@ from math import log1p
 
 from classifiers.notions import notions
 from classifiers.reading import Reading
-from classifiers.vocabulary import COMPUTING, CUDA, OTHER_VENDOR
+from classifiers.vocabulary import OTHER_VENDOR
 from kb.versions import version
 
 # Each view is a TF-IDF vector of its own with this length, so that a long log cannot drown its one telling line.
@@ -38,18 +38,12 @@ def _marks(reading: Reading) -> list[str]:
     return marks
 
 
-def _only_about_graphics(reading: Reading) -> bool:
-    """A game that fails on a new card is reported in the same words as a CUDA program."""
-    opening = reading.lower[:2000]
-    return not (reading.signs or reading.facts.get("app") or CUDA.occur_in(opening) or COMPUTING.occur_in(opening))
-
-
 def _setup(reading: Reading) -> list[str]:
     """What the asker has, coarsely: alone, in pairs and beside each sign. A new GPU with an old toolkit is a story."""
     facts, sm = reading.facts.values(), reading.facts.sm
     parts = [f"{name} {facts[name]}" for name in _NAMED_IN_FULL if name in facts]
     parts += [f"{name} {facts[name].partition('.')[0]}" for name in ("toolkit", "host_compiler") if name in facts]
-    parts.append("only about graphics" if _only_about_graphics(reading) else "about computing")
+    parts.append("only about graphics" if reading.only_about_graphics else "about computing")
     if sm:
         parts.append(f"capability {sm // 10}.x")
     if "driver" in facts:
@@ -111,7 +105,7 @@ def scope_cues(reading: Reading) -> dict[str, float]:
     other_vendor = 0 if nvidia_gpu else _other_vendor_words(reading.lower)
     of_the_post = {
         "another vendor": log1p(min(other_vendor, 4)),
-        "only about graphics": _only_about_graphics(reading),
+        "only about graphics": reading.only_about_graphics,
         "on a Mac": reading.facts.get("os") == "macos" and not nvidia_gpu,
         "never names CUDA": not any(word in reading.lower for word in _CUDA_ITSELF),
         "any error line": reading.reports_a_failure,

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -48,6 +49,12 @@ class Reading:
     @property
     def reports_a_failure(self) -> bool:
         return any(line.error for line in self.lines)
+
+    @cached_property
+    def only_about_graphics(self) -> bool:
+        """A game that fails on a new card is reported in the same words as a CUDA program."""
+        opening = self.lower[:2000]
+        return not (self.signs or self.facts.get("app") or CUDA.occur_in(opening) or COMPUTING.occur_in(opening))
 
 
 def _on_topic(lower: str, signs: dict[Sign, list[int]]) -> bool:

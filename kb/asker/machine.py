@@ -25,6 +25,7 @@ class Machine(Post):
         self.arm = facts.get("cpu") == "aarch64"
         self.windows, self.windows_driver = self.os == "windows", facts.windows_driver
         self.sm = facts.sm or None
+        self._gpu_row = BY_NAME.get(facts.get("gpu") or "")
         self.toolkit = self._number("toolkit")
         self.driver = self._number("driver")
 
@@ -44,19 +45,17 @@ class Machine(Post):
 
     @property
     def gpu_in_table(self) -> bool:
-        return self._facts.get("gpu") in BY_NAME
+        return self._gpu_row is not None
 
     @property
     def capability(self) -> str:
         """8.6, or "10.7 (unconfirmed)" where no source confirms the table's row."""
-        row = BY_NAME.get(self._facts.get("gpu") or "")
-        doubted = row and not row.verified and not self._facts.get("compute_capability")
+        doubted = self._gpu_row and not self._gpu_row.verified and not self._facts.get("compute_capability")
         return f"{capability(self.sm)}{' (unconfirmed)' if doubted else ''}" if self.sm else ""
 
     @property
     def datacenter(self) -> bool:
-        row = BY_NAME.get(self._facts.get("gpu") or "")
-        return row is not None and row.kind == "datacenter"
+        return self._gpu_row is not None and self._gpu_row.kind == "datacenter"
 
     @property
     def jetson(self) -> bool:

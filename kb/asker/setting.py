@@ -112,7 +112,7 @@ class Setting(Machine):
     @cached_property
     def has_card(self) -> bool:
         """Whether anything shows that there is an NVIDIA GPU. An error that asks for one does not."""
-        if self._facts.get("nvidia_gpu") == "absent":
+        if self.says_no_nvidia:
             return False
         named = bool(self.sm or self._facts.get("gpu") or self.branch or self.jetson)
         return named or self.says(*_DRIVER_SPEAKS) or self.matches(*_CARD_WORKS)
